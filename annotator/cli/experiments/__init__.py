@@ -1,0 +1,1 @@
+"""The subcommands of `namesake experiment`, laid out like `commands`."""

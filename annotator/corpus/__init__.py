@@ -1,0 +1,1 @@
+"""Importing, searching and removing documents."""

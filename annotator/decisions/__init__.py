@@ -1,0 +1,1 @@
+"""The append-only log, the state that follows from it, and undo."""

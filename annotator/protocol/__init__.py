@@ -1,0 +1,1 @@
+"""The first-name protocol: drawing names, batches, closing a name and hunts."""

@@ -1,0 +1,1 @@
+"""Checks on the gold: audits, agreement and adjudication."""

@@ -1,0 +1,1 @@
+"""Background jobs, resolver runs, scores, reports and exports."""

@@ -1,0 +1,1 @@
+"""A project's files: engines, tables, migration on open and backups."""

@@ -1,0 +1,1 @@
+"""The Flask application. Routes only parse, call and render."""

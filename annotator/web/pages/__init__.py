@@ -1,0 +1,1 @@
+"""The pages, one module a feature. Each module has a `blueprint`."""

@@ -1,0 +1,1 @@
+"""Cross-document coreference: documents, extractors, resolvers and metrics."""

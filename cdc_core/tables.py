@@ -1,0 +1,68 @@
+"""Tables of plain records, written for spreadsheets and papers."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Cell = str | int | float | None
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", "\n": " "}
+    | {"†": r"\dag{}", "‡": r"\ddag{}", "³": r"\textsuperscript{3}"}
+)
+
+
+def spreadsheet_text(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return "'" + text if text.startswith(_FORMULA_STARTS) else text
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    digits: int = 1  # decimals shown to a reader; CSV keeps them all
+
+    def shown(self, cell: Cell) -> str:
+        if cell is None:
+            return "–"
+        if isinstance(cell, str):
+            return cell
+        return f"{cell:,}" if isinstance(cell, int) else f"{cell:,.{self.digits}f}"
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds no text."""
+        return [not any(isinstance(row[at], str) for row in self.rows) for at in range(len(self.columns))]
+
+    def to_csv(self) -> str:
+        out = io.StringIO()
+        csv.writer(out).writerows(
+            [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in (self.columns, *self.rows)
+        )
+        return out.getvalue()
+
+    def to_latex(self) -> str:
+        """A `tabular` that needs the booktabs package."""
+
+        def line(row: Sequence[Cell]) -> str:
+            return " & ".join(self.shown(cell).translate(_LATEX) for cell in row) + r" \\"
+
+        alignment = "".join("r" if numeric else "l" for numeric in self.numeric())
+        head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(self.columns), r"\midrule"]
+        return "\n".join([*head, *map(line, self.rows), r"\bottomrule", r"\end{tabular}", ""])
+
+    def to_text(self) -> str:
+        """Aligned columns for a terminal."""
+        lines = [[self.shown(cell) for cell in row] for row in (self.columns, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        pads = [str.rjust if numeric else str.ljust for numeric in self.numeric()]
+        return "\n".join(
+            "  ".join(pad(cell, width) for pad, cell, width in zip(pads, line, widths, strict=True)).rstrip()
+            for line in lines
+        )

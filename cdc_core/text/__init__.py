@@ -1,0 +1,1 @@
+"""Folding, tokens, and string and phonetic similarity."""
