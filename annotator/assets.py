@@ -1,4 +1,4 @@
-"""Where templates, static files and migrations are: inside the package in a wheel, beside it in a checkout."""
+"""Where templates, static files and migrations are: in the package in a wheel, beside it in a checkout."""
 
 from pathlib import Path
 
