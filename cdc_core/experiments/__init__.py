@@ -1,0 +1,1 @@
+"""Experiments on resolvers, metrics and datasets."""
