@@ -1,0 +1,1 @@
+"""Person mentions from text."""

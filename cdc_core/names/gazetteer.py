@@ -1,0 +1,123 @@
+"""First names and surnames: the shipped US lists, or a user's own list."""
+
+import csv
+import gzip
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from cdc_core.errors import InputError
+from cdc_core.text.folding import plain
+
+NAMES_FILE = Path(__file__).with_name("us_names.json.gz")
+MAX_LIST_BYTES = 50_000_000
+
+_ONE_SEX_SHARE = 0.9
+_NAME_HEADERS = ("firstname", "givenname", "forename", "name")
+_TRAILING_FIGURES = re.compile(r"(\s+[\d.,%]+)+$")
+
+
+class FirstName(NamedTuple):
+    name: str  # as usually written
+    births: int  # in the US, 1880-2017
+    female_share: float
+
+    @property
+    def sex(self) -> Literal["F", "M"] | None:
+        """None unless nine in ten of its bearers are of one sex."""
+        if self.female_share >= _ONE_SEX_SHARE:
+            return "F"
+        return "M" if self.female_share <= 1 - _ONE_SEX_SHARE else None
+
+
+def _shipped(key: str) -> Any:
+    return msgspec.json.decode(gzip.decompress(NAMES_FILE.read_bytes()))[key]
+
+
+@cache
+def first_names() -> Mapping[str, FirstName]:
+    return {
+        name.lower(): FirstName(name, female + male, female / (female + male))
+        for name, (female, male) in _shipped("female_and_male_births").items()
+    }
+
+
+@cache
+def surnames() -> Mapping[str, int]:
+    """Each surname's bearers in a million people."""
+    return _shipped("surnames_per_million")
+
+
+@cache
+def ordinary_words() -> frozenset[str]:
+    """The first names that in English posts are mostly something else: `will`, `june`, `paris`."""
+    lines = Path(__file__).with_name("ordinary_words.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def load_gazetteer(path: Path | None = None, encoding: str | None = None) -> dict[str, str]:
+    """Names to draw from, as plain form → written form: the user's list, else the shipped first names
+    that are not mostly ordinary words."""
+    if path is None:
+        return {key: entry.name for key, entry in first_names().items() if key not in ordinary_words()}
+    if path.stat().st_size > MAX_LIST_BYTES:
+        raise InputError(f"{path} is over {MAX_LIST_BYTES // 10**6} MB, too large for a list of names.")
+    try:
+        text = path.read_text(encoding or "utf-8").removeprefix("\ufeff")
+    except LookupError as error:
+        raise InputError(f"There is no encoding {encoding!r}. Try utf-16 or windows-1252.") from error
+    except UnicodeError as error:
+        raise InputError(
+            f"{path} is not {encoding or 'UTF-8'} text. Save it as CSV in UTF-8, or give --encoding, "
+            "such as utf-16 or windows-1252."
+        ) from error
+    return parse_gazetteer(text, str(path))
+
+
+def parse_gazetteer(text: str, source: str = "The list") -> dict[str, str]:
+    """Reads one name a line, one line of names, or a table whose names are under `name` or come first."""
+    rows = _rows(text, source)
+    header = _find_header(rows)
+    if header is not None:
+        top, column = header
+        cells = [row[column] for row in rows[top + 1 :] if column < len(row)]
+    elif len(rows) == 1 and all(map(_is_name, filter(None, rows[0]))):
+        cells = rows[0]
+    else:
+        cells = [next(filter(_is_name, row), "") for row in rows]
+    names: dict[str, str] = {}
+    for name in filter(_is_name, cells):
+        names.setdefault(plain(name), name.title() if name.isupper() or name.islower() else name)
+    if not names:
+        raise InputError(f"{source} holds no names. Give one name a line, or a table with a `name` column.")
+    return names
+
+
+def _rows(text: str, source: str) -> list[list[str]]:
+    if "\0" in text:
+        raise InputError(f"{source} is not UTF-8 text. Save it as CSV in UTF-8, or give --encoding.")
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith(("#", "sep="))]
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    try:
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{source} cannot be read as a table ({error}). Give one name a line.") from error
+    return [[_TRAILING_FIGURES.sub("", " ".join(cell.split())) for cell in row] for row in rows if any(row)]
+
+
+def _find_header(rows: list[list[str]]) -> tuple[int, int] | None:
+    """The row and column of the names' heading, which a title may stand above."""
+    for top, row in enumerate(rows[:5]):
+        headings = [re.sub(r"[\W_]", "", cell).lower().removesuffix("s") for cell in row]
+        for heading in _NAME_HEADERS:
+            if heading in headings:
+                return top, headings.index(heading)
+    return None
+
+
+def _is_name(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell))
