@@ -1,0 +1,1 @@
+"""Resolvers: they say which mentions refer to the same entity."""

@@ -1,0 +1,66 @@
+"""The thesis's similarity in plain Python, for callers that compare a few mentions at a time."""
+
+import math
+import zlib
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Set
+
+from cdc_core.text.folding import WORD, fold
+
+CONTEXT_WEIGHT = 0.2
+MAX_TERMS = 256
+FREQUENCY_CELLS = 1 << 22
+TOLERANCE = 1e-6  # scores this close are equal
+
+
+def name_bigrams(name: str) -> frozenset[str]:
+    """The adjacent character pairs of the folded name. One character stands for itself."""
+    folded = fold(name)
+    return frozenset([folded] if len(folded) == 1 else map(str.__add__, folded, folded[1:]))
+
+
+def name_similarity(first: Set[str], second: Set[str]) -> float:
+    return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0
+
+
+def term_counts(text: str) -> Counter[str]:
+    return Counter(WORD.findall(fold(text)))
+
+
+def unit_vector(weights: Mapping[str, float]) -> dict[str, float]:
+    """The heaviest terms, scaled to length 1. Of equally heavy terms the earlier is kept."""
+    kept = sorted(weights.items(), key=lambda item: -item[1])[:MAX_TERMS]
+    length = math.hypot(*(weight for _, weight in kept))
+    return {term: weight / length for term, weight in kept} if length else {}
+
+
+def context_similarity(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    """The cosine of two unit vectors."""
+    return sum(first[term] * second[term] for term in first.keys() & second.keys())
+
+
+def mixed_similarity(name: float, context: float, context_weight: float = CONTEXT_WEIGHT) -> float:
+    return (1 - context_weight) * name + context_weight * context
+
+
+class ContextWeigher:
+    """Tf-idf from the mentions so far, with document frequencies in a hashed table of fixed size."""
+
+    def __init__(self) -> None:
+        self._mentions = 0
+        self._frequencies = array("I", [0]) * FREQUENCY_CELLS
+
+    def add(self, text: str) -> dict[str, float]:
+        """Count one more mention, whose document is `text`, and return its context vector."""
+        self._mentions += 1
+        counts = term_counts(text)
+        cells = [zlib.crc32(term.encode()) % FREQUENCY_CELLS for term in counts]
+        for cell in cells:  # terms that share a cell must not push it past the number of mentions
+            self._frequencies[cell] = min(self._frequencies[cell] + 1, self._mentions)
+        return unit_vector(
+            {
+                term: count * math.log((self._mentions + 1) / self._frequencies[cell])
+                for (term, count), cell in zip(counts.items(), cells, strict=True)
+            }
+        )
