@@ -1,0 +1,73 @@
+"""A job's record: files in a folder of its own, so that writing progress never holds up a save."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from filelock import FileLock, Timeout
+
+State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted"]
+
+JOBS_FOLDER = "jobs"
+RECORD = "job.json"
+CANCEL = "cancel"
+LOG = "log.txt"
+FILES = "files"
+
+
+class Job(msgspec.Struct):
+    id: str
+    kind: str
+    title: str
+    actor: str
+    settings: dict[str, Any]
+    created: float
+    state: State = "waiting"
+    started: float | None = None
+    finished: float | None = None
+    stage: str = ""
+    done: int = 0
+    total: int | None = None
+    result: dict[str, Any] | None = None
+    error: str | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("waiting", "running")
+
+
+def life_lock(home: Path) -> FileLock:
+    """Held by the job's process. The system frees it however that process ends."""
+    return FileLock(home / "alive.lock")
+
+
+def write_job(home: Path, job: Job) -> None:
+    draft = home / f"{RECORD}.part"
+    draft.write_bytes(msgspec.json.encode(job))
+    draft.replace(home / RECORD)
+
+
+def read_job(home: Path) -> Job | None:
+    job = _recorded(home)
+    if job is None or not job.active:
+        return job
+    try:
+        # The short wait tells another reader's glance from the job's own hold.
+        with life_lock(home).acquire(timeout=0.02, poll_interval=0.005):
+            job = _recorded(home)  # it may have finished meanwhile
+    except Timeout:
+        return job
+    return msgspec.structs.replace(job, state="interrupted") if job and job.active else job
+
+
+def read_jobs(jobs_folder: Path) -> list[Job]:
+    """The newest first."""
+    found = (read_job(record.parent) for record in jobs_folder.glob(f"*/{RECORD}"))
+    return sorted(filter(None, found), key=lambda job: job.created, reverse=True)
+
+
+def _recorded(home: Path) -> Job | None:
+    try:
+        return msgspec.json.decode((home / RECORD).read_bytes(), type=Job)
+    except (FileNotFoundError, msgspec.DecodeError):  # deleted, or emptied by a power cut
+        return None

@@ -1,0 +1,94 @@
+"""Who is asking, and whether the route allows them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import Flask, current_app, g, redirect, request, url_for
+from werkzeug import Response
+
+from annotator.accounts.tokens import holder
+from annotator.accounts.users import has_accounts
+from annotator.actors import LOCAL, Actor, Role
+from annotator.errors import Forbidden, Refusal
+from annotator.store.project import Project
+from annotator.web import guards
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+ANYONE = 0  # below every role: for the sign-in page
+
+
+class NotSignedIn(Refusal):
+    status = 401
+    code = "not_signed_in"
+
+
+def allow(role: int) -> Callable[[View], View]:
+    """Declares the lowest role that may use a route. A route that declares none is refused."""
+
+    def declare(view: View) -> View:
+        view.required_role = role  # type: ignore[attr-defined]
+        return view
+
+    return declare
+
+
+def current_actor() -> Actor:
+    return g.actor
+
+
+def session_cookie() -> str:
+    """Cookies ignore ports, so two projects on one machine need two names."""
+    port = request.host.rpartition("]")[2].partition(":")[2]
+    return f"namesake{port}"
+
+
+def install(app: Flask, project: Project) -> None:
+    """Templates get `actor` (None until someone signs in), `Role` and `has_accounts`."""
+    guards.install(app)
+
+    @app.before_request
+    def admit() -> Response | None:
+        if request.endpoint in (None, "static"):
+            return None
+        g.actor = _identify(project)
+        required = getattr(current_app.view_functions[request.endpoint], "required_role", None)
+        if required is None:
+            raise Forbidden("This route does not declare who may use it.")
+        if required == ANYONE:
+            return None
+        if g.actor is None:
+            return _ask_to_sign_in()
+        if g.actor.role < required:
+            raise Forbidden(
+                f"This needs the {Role(required).name.lower()} role, and yours is "
+                f"{g.actor.role.name.lower()}. An admin can change that."
+            )
+        return None
+
+    @app.context_processor
+    def who_is_here() -> dict[str, Any]:
+        actor = g.get("actor")
+        return {"actor": actor, "Role": Role, "has_accounts": actor is not LOCAL}
+
+
+def _identify(project: Project) -> Actor | None:
+    bearer = request.authorization.token if request.authorization else None
+    secret = bearer or request.cookies.get(session_cookie())
+    if secret and (actor := holder(project, secret)):
+        return actor
+    if has_accounts(project):
+        return None
+    if not guards.from_this_machine():  # the last account may be removed while serving
+        raise Forbidden(
+            "This project has no accounts, so it is open only on its own machine. "
+            "Add one there with `namesake user add NAME`."
+        )
+    return LOCAL
+
+
+def _ask_to_sign_in() -> Response:
+    if request.path.startswith("/api/"):
+        raise NotSignedIn("Sign in, or send a valid token in the header `Authorization: Bearer TOKEN`.")
+    wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
+    return redirect(url_for("account.login", next=wanted), 303)
