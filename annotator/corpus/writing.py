@@ -1,0 +1,210 @@
+"""The one writer of the corpus. It keeps the index, the vocabulary and the totals in step with the posts."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import count, islice
+from typing import NamedTuple
+
+from annotator.corpus.connections import as_json, borrowed
+from annotator.corpus.records import MentionRecord, Records, to_records
+from annotator.corpus.tokens import sound_code
+from annotator.store.project import Project
+from cdc_core.documents import PERSON, Document
+from cdc_core.progress import Progress, no_progress
+
+WAITING = "Waiting for another import, extraction or removal to finish"
+CACHE_KIB = 192 * 1024
+_LOCK_FILE = "corpus.lock"
+_CHUNK = 10_000
+
+
+class Added(NamedTuple):
+    documents: int
+    mentions: int
+    duplicates: int
+    removed: int  # left out because they were once removed
+    conflicts: list[int]  # places of those whose id already has another text
+
+
+class Writer:
+    """Counts gather in memory and reach their tables in the same commit as the posts they count."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.uncommitted = 0
+        self._terms: Counter[str] = Counter()
+        self._spellings: Counter[str] = Counter()
+        self._documents = self._mentions = 0
+        db.create_function("sound_code", 1, sound_code, deterministic=True)
+        db.execute("BEGIN")
+        self._last_row: int = db.execute("SELECT last_row FROM totals").fetchone()[0]
+
+    def add(self, records: Records) -> Added:
+        offered = len(records)
+        kept, removed, conflicts = self._sift(records)
+        if len(kept) < offered:
+            records = records.only(kept)
+        if kept:
+            self._insert(records)
+        duplicates = offered - len(kept) - removed - len(conflicts)
+        return Added(len(kept), len(records.mentions), duplicates, removed, conflicts)
+
+    def _sift(self, records: Records) -> tuple[Sequence[int], int, list[int]]:
+        """The places of the new documents, the number once removed, and the places of conflicts."""
+        ids, texts, originals = (records.columns[name] for name in ("id", "text", "retweet_of"))
+        known = dict(
+            self.db.execute(
+                "SELECT d.id, d.text FROM json_each(?) j CROSS JOIN documents d ON d.id = j.value",
+                (as_json(ids),),
+            )
+        )
+        gone = self._once_removed([*ids, *filter(None, originals)])
+        if not known and not gone and len(set(ids)) == len(ids):
+            return range(len(ids)), 0, []
+        kept, removed, conflicts = [], 0, []
+        for place, (doc, text, original) in enumerate(zip(ids, texts, originals, strict=True)):
+            if doc in gone or original in gone:
+                removed += 1
+            elif doc not in known:
+                known[doc] = text
+                kept.append(place)
+            elif known[doc] != text:
+                conflicts.append(place)
+        return kept, removed, conflicts
+
+    def _once_removed(self, ids: list[str]) -> set[str]:
+        if self.db.execute("SELECT 1 FROM removed").fetchone() is None:
+            return set()
+        query = "SELECT r.id FROM json_each(?) j CROSS JOIN removed r ON r.id = j.value"
+        return {doc for (doc,) in self.db.execute(query, (as_json(ids),))}
+
+    def _insert(self, records: Records) -> None:
+        first = self._last_row + 1
+        # Binding None is slow, so a column that is empty throughout is left out.
+        columns = {
+            name: values for name, values in records.columns.items() if values.count(None) < len(values)
+        }
+        self.db.executemany(
+            f"INSERT INTO documents (row, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",
+            zip(count(first), *columns.values()),
+        )
+        self.db.executemany(
+            "INSERT INTO search (rowid, tokens) VALUES (?, ?)", enumerate(records.indexed, first)
+        )
+        self.add_mentions([(first + mention[0], *mention[1:]) for mention in records.mentions])
+        last_rows = dict(zip(records.days, count(first)))
+        first_rows = dict(zip(reversed(records.days), count(first + len(records) - 1, -1)))
+        self.db.executemany(
+            "INSERT INTO days VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+            "SET documents = documents + excluded.documents, last_row = excluded.last_row",
+            [(d, n, first_rows[d], last_rows[d]) for d, n in Counter(records.days).items() if d is not None],
+        )
+        self._terms.update(records.terms)
+        self._last_row += len(records)
+        self._documents += len(records)
+        self.uncommitted += len(records)
+
+    def delete(self, rows: Sequence[int], records: Records) -> None:
+        """`records` are those of `rows`, in order: the index forgets a row only when shown its tokens."""
+        self.db.executemany(
+            "INSERT INTO search (search, rowid, tokens) VALUES ('delete', ?, ?)",
+            zip(rows, records.indexed, strict=True),
+        )
+        self.delete_mentions(rows)
+        self.db.executemany("DELETE FROM documents WHERE row = ?", zip(rows))
+        self.db.executemany("UPDATE days SET documents = documents - 1 WHERE day = ?", zip(records.days))
+        self.db.execute("DELETE FROM days WHERE documents = 0")
+        self._terms.subtract(records.terms)
+        self._documents -= len(rows)
+
+    def add_mentions(self, mentions: Sequence[MentionRecord]) -> None:
+        self.db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?)", mentions)
+        self._spellings.update(mention[5] for mention in mentions if mention[3] == PERSON)
+        self._mentions += len(mentions)
+
+    def delete_mentions(self, rows: Sequence[int]) -> None:
+        deleted = self.db.execute(
+            "DELETE FROM mentions WHERE row IN (SELECT value FROM json_each(?)) RETURNING type, spelling",
+            (as_json(rows),),
+        ).fetchall()
+        self._spellings.subtract(spelling for kind, spelling in deleted if kind == PERSON)
+        self._mentions -= len(deleted)
+
+    def commit(self) -> None:
+        newest_term = self.db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()[0]
+        self._save_counts("terms", "term", "documents", self._terms)
+        self._save_counts("spellings", "spelling", "mentions", self._spellings)
+        # Handles get no sound code, as there are millions.
+        self.db.execute(
+            "UPDATE terms SET metaphone = sound_code(term) WHERE id > ? AND term NOT GLOB '@*'",
+            (newest_term,),
+        )
+        self.db.execute(
+            "UPDATE totals SET version = version + 1, documents = documents + ?, mentions = mentions + ?, "
+            "last_row = ?",
+            (self._documents, self._mentions, self._last_row),
+        )
+        self.db.commit()
+        self.db.execute("BEGIN")
+        self.uncommitted = self._documents = self._mentions = 0
+
+    def _save_counts(self, table: str, key: str, total: str, changes: Counter[str]) -> None:
+        self.db.executemany(
+            f"INSERT INTO {table} ({key}, {total}) VALUES (?, ?) "
+            f"ON CONFLICT DO UPDATE SET {total} = {total} + excluded.{total}",
+            [(word, changes[word]) for word in sorted(changes)],
+        )
+        self.db.executemany(
+            f"DELETE FROM {table} WHERE {key} = ? AND {total} <= 0",
+            [(word,) for word, change in changes.items() if change <= 0],
+        )
+        changes.clear()
+
+
+@contextmanager
+def _turn_to_write(project: Project, progress: Progress) -> Iterator[None]:
+    """Waits for other writers. The lock is SQLite's on an empty file, so it ends when its process does."""
+    with closing(sqlite3.connect(project.folder / _LOCK_FILE, timeout=0.5, isolation_level=None)) as lock:
+        while True:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                progress(WAITING, 0, None)
+        yield
+
+
+@contextmanager
+def writing(project: Project, progress: Progress = no_progress) -> Iterator[Writer]:
+    """Commits at the end of the block. After an exception the corpus is as the last commit left it."""
+    with _turn_to_write(project, progress), borrowed(project) as db:
+        usual_cache = db.execute("PRAGMA cache_size").fetchone()[0]
+        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        db.execute("PRAGMA secure_delete = OFF")  # removal rewrites the whole file instead
+        try:
+            writer = Writer(db)
+            yield writer
+            writer.commit()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise
+            raise OSError(
+                f"Could not write to {project.folder} ({error}). The disk is probably full. What was saved "
+                "is intact: free some space, then run the same command to carry on."
+            ) from error
+        finally:
+            db.rollback()
+            db.execute(f"PRAGMA cache_size = {usual_cache}")
+
+
+def add_documents(project: Project, documents: Iterable[Document]) -> int:
+    """Stores documents as they are, all or none, and says how many were new."""
+    remaining, added = iter(documents), 0
+    with writing(project) as writer:
+        while chunk := list(islice(remaining, _CHUNK)):
+            added += writer.add(to_records(chunk)).documents
+    return added
