@@ -1,1 +1,1 @@
-"""Experiments on resolvers, metrics and datasets."""
+"""The experiments of the two papers, on any data."""

@@ -1,0 +1,1 @@
+"""Files in and out: documents, gold and responses."""

@@ -1,0 +1,124 @@
+"""Mentions with their entities, held as columns so that millions of them stay small."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from cdc_core.documents import Mention
+from cdc_core.errors import InputError
+
+Integers = NDArray[np.int64]
+Row = tuple[str, int, int, str]
+
+MAX_OFFSET = 2**31 - 1
+ROWS = pa.schema(
+    [("doc", pa.large_string()), ("start", pa.int64()), ("end", pa.int64()), ("entity", pa.large_string())]
+)
+_CHUNK = 50_000
+
+
+class Person(NamedTuple):
+    """What Gold JSON says of an entity."""
+
+    name: str
+    aliases: Sequence[str] = ()
+    complete: bool = True
+
+
+@dataclass(frozen=True)
+class Clustering:
+    docs: Integers  # of each mention, as a place in `doc_ids`
+    starts: Integers
+    ends: Integers
+    labels: Integers  # of each mention, as a place in `entity_ids`
+    doc_ids: pa.Array
+    entity_ids: pa.Array
+    source: str = ""  # the file, for messages
+    people: Mapping[str, Person] = field(default_factory=dict)
+    names: Sequence[str] = ()  # the first names that the gold was drawn by
+    texts: Mapping[Mention, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_table(cls, table: pa.Table, source: str = "") -> Self:
+        docs, doc_ids = _encode(table["doc"])
+        labels, entity_ids = _encode(table["entity"])
+        starts, ends = table["start"].to_numpy(), table["end"].to_numpy()
+        return cls(docs, starts, ends, labels, doc_ids, entity_ids, source)
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Row], source: str = "") -> Self:
+        rows = iter(rows)
+        batches = []
+        while chunk := list(islice(rows, _CHUNK)):
+            batches.append(pa.record_batch(list(zip(*chunk, strict=True)), schema=ROWS))
+        return cls.from_table(pa.Table.from_batches(batches, ROWS), source)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def rows(self, places: Integers | None = None) -> Iterator[Row]:
+        """Every mention in order, or those at these places."""
+        places = np.arange(len(self)) if places is None else places
+        for begin in range(0, len(places), _CHUNK):
+            chunk = places[begin : begin + _CHUNK]
+            yield from zip(
+                self.doc_ids.take(self.docs[chunk]).to_pylist(),
+                self.starts[chunk].tolist(),
+                self.ends[chunk].tolist(),
+                self.entity_ids.take(self.labels[chunk]).to_pylist(),
+                strict=True,
+            )
+
+    def row(self, place: int) -> Row:
+        return next(self.rows(np.array([place])))
+
+    def rows_by_entity(self) -> Iterator[Row]:
+        return self.rows(np.argsort(self.labels, kind="stable"))
+
+    def to_mapping(self) -> dict[Mention, str]:
+        return {Mention(doc, start, end): entity for doc, start, end, entity in self.rows()}
+
+    def select(self, kept: NDArray[np.bool_]) -> Self:
+        return replace(
+            self,
+            docs=self.docs[kept],
+            starts=self.starts[kept],
+            ends=self.ends[kept],
+            labels=self.labels[kept],
+        )
+
+
+def _encode(column: pa.ChunkedArray) -> tuple[Integers, pa.Array]:
+    encoded = column.combine_chunks().dictionary_encode()
+    return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
+
+
+def mention_keys(docs: Integers, starts: Integers, ends: Integers) -> Integers:
+    """One number for each distinct mention, ascending by document, start and end."""
+    width = int(ends.max(initial=0)) + 1
+    spans, span_count = starts * width + ends, width * width
+    if span_count * (int(docs.max(initial=0)) + 1) >= 2**63:
+        spans, span_count = np.unique(spans, return_inverse=True)[1], len(spans)
+    return docs * span_count + spans
+
+
+def checked_row(doc: str, start: int, end: int, entity: str, where: str) -> Row:
+    if not doc or not entity:
+        raise InputError(
+            f"{where}: the {'entity' if doc else 'doc'} is empty. Fill it in, or remove the mention."
+        )
+    if not 0 <= start < end <= MAX_OFFSET:
+        raise InputError(
+            f"{where}: start {start} and end {end} are not a span. Offsets run from 0 to {MAX_OFFSET:,}, and "
+            "the end is one past the last character; an inclusive end or a length needs converting."
+        )
+    return doc, start, end, entity
+
+
+def describe(doc: str, start: int, end: int) -> str:
+    return f"{start}–{end} of document {doc!r}"

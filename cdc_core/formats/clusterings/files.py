@@ -1,0 +1,143 @@
+"""Read any form of gold or response, told by its content, and write any."""
+
+import json
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from cdc_core.errors import InputError
+from cdc_core.formats.clustering_forms import FORMS
+from cdc_core.formats.clusterings import gold_json, tables
+from cdc_core.formats.clusterings.clustering import Clustering
+from cdc_core.formats.clusterings.conll import TextOf, conll_rows, write_conll
+from cdc_core.formats.clusterings.neleval import neleval_rows, write_neleval
+from cdc_core.formats.clusterings.repeats import without_repeats
+from cdc_core.formats.clusterings.scorch import scorch_rows, write_scorch
+from cdc_core.formats.files import open_text
+
+_HEAD = 65_536  # characters that tell the form
+_NELEVAL_LINE = re.compile(r"[^\t]+\t *\d+ *\t *\d+ *\t[^\t]+\t[^\t]+\t[^\t]")
+_ROW_WITHOUT_HEADER = re.compile(r"[^\t,;]+([\t,;])\d+\1\d+\1")
+
+_WRITERS: dict[str, Callable[[Clustering], Iterator[str]]] = {
+    "gold": gold_json.write_gold,
+    "tsv": tables.write_tsv,
+    "csv": tables.write_csv,
+    "jsonl": tables.write_jsonl,
+    "scorch": write_scorch,
+    "neleval": write_neleval,
+}
+
+
+def clustering_text(clustering: Clustering, format: str, text_of: TextOf | None = None) -> Iterator[str]:
+    """The file, in pieces. Only CoNLL uses the documents' texts."""
+    _check_form(format)
+    return write_conll(clustering, text_of) if format == "conll" else _WRITERS[format](clustering)
+
+
+def read_clustering(
+    path: str | Path,
+    format: str | None = None,
+    *,
+    encoding: str | None = None,
+    keep_first: bool = False,
+    warn: Callable[[str], object] = lambda message: None,
+    text_of: TextOf | None = None,
+) -> Clustering:
+    """Read gold or a response, compressed or not. `-` is standard input.
+
+    A mention in two entities is refused unless `keep_first`. `text_of` places CoNLL's words in documents.
+    """
+    if format is not None:
+        _check_form(format)
+    if Path(path).is_file() and str(path) != "-":
+        return without_repeats(_read(Path(path), format, encoding, text_of), keep_first, warn)
+    # A pipe can be read only once, and telling the form takes a first look.
+    source = "standard input" if str(path) == "-" else str(path)
+    with ExitStack() as stack:
+        pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
+        with copy.open("wb") as out:
+            shutil.copyfileobj(pipe, out)
+        try:
+            clustering = _read(copy, format, encoding, text_of)
+        except InputError as error:
+            raise InputError(str(error).replace(str(copy), source)) from None
+    return without_repeats(replace(clustering, source=source), keep_first, warn)
+
+
+def _check_form(format: str) -> None:
+    if format not in FORMS:
+        raise InputError(f"There is no format {format!r}. Choose among {', '.join(FORMS)}.")
+
+
+def _read(path: Path, format: str | None, encoding: str | None, text_of: TextOf | None) -> Clustering:
+    source = str(path)
+    with open_text(path, encoding) as file:
+        head = file.read(_HEAD).lstrip()
+    if not head:
+        raise InputError(f"{path} is empty. The program that wrote it may have failed.")
+    first_line = head.splitlines()[0]
+    format = format or _form_of(head, first_line, source)
+    if format in ("tsv", "csv"):
+        return tables.read_delimited(path, first_line, encoding)
+    with open_text(path, encoding) as file:
+        if format == "conll":
+            return Clustering.from_rows(conll_rows(file, source, text_of), source)
+        if format == "neleval":
+            return Clustering.from_rows(neleval_rows(file, source), source)
+        if format == "jsonl" and not head.startswith("["):
+            return Clustering.from_rows(tables.jsonl_rows(file, source), source)
+        return _from_json(file.read(), source)
+
+
+def _form_of(head: str, first_line: str, source: str) -> str:
+    if re.match(r'\{\s*["}]|\[\s*[{\]]', head):
+        whole_file = re.search(r'"(entities|clusters|links)"\s*:', first_line)
+        return "jsonl" if first_line.rstrip().endswith("}") and not whole_file else "json"
+    if re.search(r"^\s*#\s*begin document", head, re.MULTILINE | re.IGNORECASE):
+        return "conll"
+    if any(all(name in line for name in tables.COLUMNS) for line in head.lower().splitlines()):
+        return "tsv"
+    if _NELEVAL_LINE.match(first_line):
+        return "neleval"
+    if _ROW_WITHOUT_HEADER.match(first_line):
+        raise InputError(
+            f"{source} has no header, so its ends could be exclusive or inclusive. Put the column names "
+            "doc, start, end and entity above it, or name the format as neleval if the ends are inclusive."
+        )
+    raise InputError(
+        f"{source} is in no known format: it begins {first_line[:60]!r}. Give Gold JSON, a table or JSON Lines "
+        "with doc, start, end and entity, CoNLL-2012, scorch JSON or neleval's form."
+    )
+
+
+def _from_json(text: str, source: str) -> Clustering:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{source}:{error.lineno}: this is not valid JSON ({error.msg}). Is it cut short?"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{source} nests too deeply, or has too long a number, to be gold or a response."
+        ) from None
+    try:
+        if isinstance(document, list):
+            return Clustering.from_rows(tables.record_rows(document, source), source)
+        if isinstance(document, dict) and "entities" in document:
+            return gold_json.gold_from_json(document, source)
+        if isinstance(document, dict) and document.get("type") in ("clusters", "graph"):
+            return Clustering.from_rows(scorch_rows(document, source), source)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{source}: {error.object!r} holds half a surrogate pair. Mend that id.") from None
+    raise InputError(
+        f'{source} is JSON in no known format. Gold JSON has "entities", and scorch\'s has a "type" of '
+        '"clusters" or "graph".'
+    )

@@ -1,0 +1,39 @@
+"""neleval's form: document, start, inclusive end, then entity, score and type for each candidate."""
+
+from collections.abc import Iterable, Iterator
+
+from cdc_core.documents import PERSON
+from cdc_core.errors import InputError
+from cdc_core.formats.clusterings.clustering import Clustering, Row, checked_row
+from cdc_core.formats.clusterings.tables import offset
+
+
+def neleval_rows(lines: Iterable[str], source: str) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        where = f"{source}:{number}"
+        fields = [field.strip() for field in line.rstrip().split("\t")]
+        if len(fields) < 4:
+            raise InputError(
+                f"{where}: the line has {len(fields)} tab-separated fields. neleval's form has at least "
+                "document, start, end and entity."
+            )
+        entity = fields[3] if len(fields) <= 6 else _best_candidate(fields[3:], where)
+        yield checked_row(fields[0], offset(fields[1], where), offset(fields[2], where) + 1, entity, where)
+
+
+def _best_candidate(fields: list[str], where: str) -> str:
+    try:
+        return max(zip(fields[::3], map(float, fields[1::3]), strict=True), key=lambda pair: pair[1])[0]
+    except ValueError:
+        raise InputError(f"{where}: each candidate needs an entity, a numeric score and a type.") from None
+
+
+def write_neleval(clustering: Clustering) -> Iterator[str]:
+    for doc, start, end, entity in clustering.rows():
+        if any(character in doc or character in entity for character in "\t\n\r"):
+            raise InputError(
+                f"neleval's form cannot hold the tab or line break in {doc!r} or {entity!r}. Choose another format."
+            )
+        yield f"{doc}\t{start}\t{end - 1}\t{entity}\t1.0\t{PERSON}\n"

@@ -1,0 +1,166 @@
+"""`doc, start, end, entity` as tab-separated text, CSV or JSON Lines."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from xopen import xopen
+
+from cdc_core.errors import InputError
+from cdc_core.formats.clusterings.clustering import MAX_OFFSET, ROWS, Clustering, Row, checked_row
+from cdc_core.tables import spreadsheet_text
+
+COLUMNS = tuple(ROWS.names)
+
+_WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(?:[.,]0{1,2})?")
+_ROUNDED_ID = r"^\d([.,]\d+)?[Ee]\+\d+$"
+
+
+def write_response(rows: Iterable[Row], out: TextIO) -> None:
+    """Namesake's tab-separated form. A field is quoted only if it holds a tab, a quote or a line break."""
+    out.writelines(_delimited(rows, "\t"))
+
+
+def write_tsv(clustering: Clustering) -> Iterator[str]:
+    return _delimited(clustering.rows(), "\t")
+
+
+def write_csv(clustering: Clustering) -> Iterator[str]:
+    rows = clustering.rows()
+    return _delimited(
+        ((spreadsheet_text(d), s, e, spreadsheet_text(entity)) for d, s, e, entity in rows), ","
+    )
+
+
+def _delimited(rows: Iterable[Row], delimiter: str) -> Iterator[str]:
+    lines = chain([COLUMNS], rows)
+    while chunk := list(islice(lines, 1000)):
+        out = io.StringIO()
+        csv.writer(out, delimiter=delimiter, lineterminator="\n").writerows(chunk)
+        yield out.getvalue()
+
+
+def write_jsonl(clustering: Clustering) -> Iterator[str]:
+    for row in clustering.rows():
+        yield json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n"
+
+
+def read_delimited(path: Path, first_line: str, encoding: str | None) -> Clustering:
+    """Programs' files are read a column at a time; the rest, and any with a fault, row by row."""
+    delimiter = "\t" if "\t" in first_line else ","
+    table = _plain_table(path, delimiter) if encoding is None else None
+    if table is None:
+        clustering = Clustering.from_rows(_saved_rows(path, encoding, delimiter != "\t"), str(path))
+    else:
+        clustering = Clustering.from_table(table, str(path))
+    for ids in (clustering.doc_ids, clustering.entity_ids):
+        if _may_hold(ids, b"+") and len(rounded := ids.filter(pc.match_substring_regex(ids, _ROUNDED_ID))):
+            raise InputError(
+                f"{path}: the id {rounded[0].as_py()!r} looks like a long number that a spreadsheet has rounded. "
+                "Use the original file, or open that one with the column's type set to text."
+            )
+    return clustering
+
+
+def _may_hold(strings: pa.Array, character: bytes) -> bool:
+    return len(strings) > 0 and character in strings.buffers()[2].to_pybytes()
+
+
+def _plain_table(path: Path, delimiter: str) -> pa.Table | None:
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            table = pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(use_threads=False),
+                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
+                pyarrow.csv.ConvertOptions(column_types=ROWS, null_values=[]),
+            )
+        if any(table.column_names.count(name) != 1 for name in COLUMNS) or not len(table):
+            return None
+    except (pa.ArrowInvalid, UnicodeError, EOFError, OSError):
+        return None
+    table = table.select(COLUMNS).combine_chunks()
+    starts, ends = table["start"].to_numpy(), table["end"].to_numpy()
+    if starts.min() < 0 or ends.max() > MAX_OFFSET or (starts >= ends).any():
+        return None
+    for ids in (table["doc"].chunk(0), table["entity"].chunk(0)):
+        lengths = pc.binary_length(ids)
+        if not pc.min(lengths).as_py() or not lengths.equals(pc.binary_length(pc.utf8_trim_whitespace(ids))):
+            return None
+        if _may_hold(ids, b"\n") or (delimiter == "," and pc.any(pc.starts_with(ids, "'")).as_py()):
+            return None
+    return table
+
+
+def _saved_rows(path: Path, encoding: str | None, guarded: bool) -> Iterator[Row]:
+    from cdc_core.formats.delimited import read_table
+
+    lines = read_table(path, lambda header: set(COLUMNS) <= set(header), encoding)
+    _, header = next(lines)
+    for name in COLUMNS:
+        if header.count(name) > 1:
+            raise InputError(f"{path} has two columns named {name!r}. Rename or remove one.")
+    places = [header.index(name) for name in COLUMNS]
+    for line, cells in lines:
+        where = f"{path}:{line}"
+        if len(cells) <= max(places) or any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{where}: the row has {len(cells)} fields and the header has {len(header)}. "
+                "The file may be cut short, or an id may hold the delimiter and need quotes."
+            )
+        doc, start, end, entity = (cells[place].strip() for place in places)
+        if (doc.lower(), start.lower(), end.lower(), entity.lower()) == COLUMNS:
+            continue  # files joined with cat
+        if guarded:
+            doc, entity = _unguarded(doc), _unguarded(entity)
+        yield checked_row(doc, offset(start, where), offset(end, where), entity, where)
+
+
+def _unguarded(text: str) -> str:
+    return text[1:] if spreadsheet_text(text[1:]) == text else text
+
+
+def offset(text: str, where: str) -> int:
+    if number := _WHOLE_NUMBER.fullmatch(text.strip()):
+        return int(number[1])
+    raise InputError(f"{where}: the offset {text[:40]!r} is not a whole number. Write it as plain digits.")
+
+
+class _Line(msgspec.Struct, gc=False):
+    doc: str | int
+    start: int
+    end: int
+    entity: str | int
+
+
+def jsonl_rows(lines: Iterable[str], source: str) -> Iterator[Row]:
+    decode = msgspec.json.Decoder(_Line, strict=False).decode
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            row = decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(
+                f"{source}:{number}: {error}. Each line should be one object with doc, start, end and entity."
+            ) from None
+        yield checked_row(str(row.doc), row.start, row.end, str(row.entity), f"{source}:{number}")
+
+
+def record_rows(records: object, source: str) -> Iterator[Row]:
+    """The same objects, saved as one JSON array."""
+    try:
+        rows = msgspec.convert(records, list[_Line], strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{source}: {error}. Each item should have doc, start, end and entity.") from None
+    for number, row in enumerate(rows, 1):
+        yield checked_row(str(row.doc), row.start, row.end, str(row.entity), f"{source}, item {number}")
