@@ -1,0 +1,36 @@
+import json
+import sys
+from pathlib import Path
+
+import click
+
+SHOWN = 10
+
+
+@click.command()
+@click.option("--corpus", is_flag=True, help="Also read the whole corpus file for damage, which is slow.")
+@click.option("--json", "as_json", is_flag=True, help="Print every problem, as JSON.")
+@click.pass_obj
+def command(folder: Path, corpus: bool, as_json: bool) -> None:
+    """Check the log against the state, and the labels against the posts.
+
+    It changes nothing. The exit status is 1 if it finds a problem.
+    """
+    from annotator.review.integrity import check_project
+    from annotator.store.project import Project
+
+    with Project(folder) as project:
+        found = check_project(project, corpus)
+    sound = not any(found.values())
+    if as_json:
+        checks = [{"check": title, "problems": problems} for title, problems in found.items()]
+        click.echo(json.dumps({"ok": sound, "checks": checks}))
+    else:
+        for title, problems in found.items():
+            click.echo(f"{'FAILED' if problems else 'ok':6} {title}")
+            for problem in problems[:SHOWN]:
+                click.echo(f"       {problem}")
+            if len(problems) > SHOWN:
+                click.echo(f"       and {len(problems) - SHOWN:,} more; --json lists them all")
+    if not sound:
+        sys.exit(1)

@@ -1,0 +1,62 @@
+"""Faults of the disk or the file, in words that say what to do."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import Engine, event
+from sqlalchemy.engine import ExceptionContext
+
+
+class StorageError(OSError):
+    """Nothing was changed, and the same request may succeed later."""
+
+    status = 507
+    code = "storage"
+
+
+class Busy(StorageError):
+    status = 503
+    code = "busy"
+
+
+class Damaged(StorageError):
+    code = "damaged"
+
+
+def explain_faults(engine: Engine, path: Path) -> None:
+    @event.listens_for(engine, "handle_error")
+    def explain(context: ExceptionContext) -> StorageError | None:
+        return _explained(context.original_exception, path)
+
+
+@contextmanager
+def explaining_faults(path: Path) -> Iterator[None]:
+    """For work on `path` that goes through `sqlite3` itself."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise _explained(error, path) or error from None
+
+
+def _explained(error: BaseException, path: Path) -> StorageError | None:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_FULL:
+            return StorageError(
+                f"The disk that holds {path} is full, so this change was not saved. "
+                "Earlier work is safe. Free some space and try again."
+            )
+        case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
+            return StorageError(
+                f"{path} could not be used ({error}), so this change was not saved. "
+                "The disk may be full, over its quota or read-only. Mend that and try again."
+            )
+        case sqlite3.SQLITE_BUSY:
+            return Busy(f"Another command is writing to {path}. Try again when it has finished.")
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return Damaged(
+                f"{path} is damaged ({error}). Damaged annotations come back with `namesake restore BACKUP`; "
+                "a damaged corpus can be moved away and imported again."
+            )
+    return None
