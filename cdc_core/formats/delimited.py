@@ -1,0 +1,136 @@
+"""Tables as people save them: any common delimiter, a title above the header, blank rows."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from cdc_core.errors import InputError
+from cdc_core.formats.files import LineError, Source, open_text, require_text
+from cdc_core.formats.limits import MAX_LINE
+
+DELIMITERS = ("\t", ",", ";", "|")
+HEADER_LINES = 30  # how far down a header is looked for
+
+Row = tuple[int, list[str]]
+"""The line that a row starts on, and its cells."""
+
+IsHeader = Callable[[list[str]], bool]
+"""Given a row's cells as `header_key` spells them."""
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+
+
+def header_key(cell: str) -> str:
+    """` Tweet Text`, `tweet-text` and `tweetText` are all `tweet_text`."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-zD])", " ", cell).casefold()))
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=delimiter != "\t"), [])
+    except csv.Error:
+        return [line]
+
+
+def find_header(
+    head: Iterable[str], is_header: IsHeader, delimiters: Iterable[str] = DELIMITERS
+) -> tuple[int, str] | None:
+    """The header's index in `head` and the delimiter. A header of one column gives way to a wider one."""
+    single = None
+    for at, line in zip(range(HEADER_LINES), head, strict=False):
+        splits = [(split_line(line, delimiter), delimiter) for delimiter in delimiters]
+        cells, delimiter = max(splits, key=lambda split: len(split[0]))
+        if not is_header([header_key(cell) for cell in cells]):
+            continue
+        if len(cells) > 1:
+            return at, delimiter
+        single = single or (at, delimiter)
+    return single
+
+
+def split_rows(lines: Iterator[str], delimiter: str, first_line: int) -> Iterator[Row]:
+    """The rows that hold anything. Quoted cells may hold line breaks.
+
+    Many programs write tab-separated text with no quoting, so a quote that does not close as CSV requires
+    is taken as part of the text, and never swallows the rows after it.
+    """
+    again: list[str] = []  # lines to read once more, last first
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while line := again.pop() if again else next(lines, ""):
+            size = size + len(line) if taken else len(line)
+            taken.append(line)
+            if size > MAX_LINE:
+                return
+            yield line
+
+    number = first_line
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+                if delimiter != "\t" and f'{delimiter} "' in taken[0] and len(taken) == 1:
+                    cells = _spaced_cells(taken[0], delimiter, cells)
+                if any(map(str.strip, cells)):
+                    yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            line = taken[0].rstrip("\r\n")
+            yield number, _loose_cells(line, delimiter)
+            number += 1
+            again.extend(reversed(taken[1:]))
+            taken.clear()
+
+
+def _spaced_cells(line: str, delimiter: str, cells: list[str]) -> list[str]:
+    """`1, "a, b"`, as typed by hand, is two cells."""
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return cells
+
+
+class Unclosed(list[str]):
+    """The cells of a row in which a quote opens and does not close. Its last cell may be cut short."""
+
+
+def _loose_cells(line: str, delimiter: str) -> list[str]:
+    return line.split(delimiter) if delimiter == "\t" else Unclosed(split_line(line, delimiter))
+
+
+def read_table(source: Source, is_header: IsHeader, encoding: str | None = None) -> Iterator[Row]:
+    """The header, as `header_key` spells it, and then every row that holds anything."""
+    with open_text(source, encoding) as file:
+        head: list[str] = []
+
+        def checked() -> Iterator[str]:
+            for line in file:
+                require_text(line, file.name, file.line)
+                yield line
+
+        def remembered() -> Iterator[str]:
+            for line in lines:
+                head.append(line)
+                yield line
+
+        lines = checked()
+        found = find_header(remembered(), is_header)
+        if found is None:
+            first = next((line.strip() for line in head if line.strip()), None)
+            seen = "is empty" if first is None else f"starts with {first[:80]!r}"
+            raise InputError(f"{file.name} has no header that names the expected columns: it {seen}.")
+        at, delimiter = found
+        yield at + 1, [header_key(cell) for cell in split_line(head[at], delimiter)]
+        for number, cells in split_rows(chain(head[at + 1 :], lines), delimiter, at + 2):
+            if isinstance(cells, Unclosed):
+                raise LineError(file.name, number, UNCLOSED)
+            yield number, cells
+
+
+UNCLOSED = (
+    'A quote opens here and does not close. The file may be cut off; a quote inside a cell is written "".'
+)

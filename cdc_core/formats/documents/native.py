@@ -1,0 +1,115 @@
+"""Namesake's own JSON Lines, in and out."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Any, BinaryIO
+
+import msgspec
+
+from cdc_core.documents import Document, Span
+from cdc_core.documents import PERSON
+from cdc_core.errors import InputError
+from cdc_core.formats.documents.fields import checked_spans, label, language, link
+from cdc_core.formats.documents.times import format_time
+from cdc_core.formats.limits import MAX_FIELD, MAX_TEXT
+
+_Label = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_FIELD)]
+
+
+class _TidyRecord(msgspec.Struct, gc=False, forbid_unknown_fields=True):
+    id: _Label
+    text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
+    time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+    author: _Label | None = None
+    mentions: list[Span] | None = None
+    lang: _Label | None = None
+    reply_to: _Label | None = None
+    retweet_of: _Label | None = None
+    thread: _Label | None = None
+    genre: _Label | None = None
+
+
+class _LooseSpan(msgspec.Struct):
+    start: int
+    end: int
+    type: str | None = None
+    chain: str | int | None = None
+    text: str | None = None
+
+
+_decode = msgspec.json.Decoder(_TidyRecord).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def tidy_document(line: str) -> Document | None:
+    """The fast path. None for a line that needs a closer look, which `record_documents` gives it."""
+    try:
+        record = _decode(line)
+    except (ValueError, msgspec.MsgspecError, RecursionError):
+        return None
+    name, text, time, author, spans = record.id, record.text, record.time, record.author, record.mentions
+    if "\\u0000" in line or not text or text.isspace() or (author and author.isspace()):
+        return None
+    if not name.isalnum() and ("+" in name or not name.isprintable() or name.isspace()):
+        return None
+    if time and not 1 < time.year < 9999:
+        return None
+    if spans:
+        if '"text"' in line[line.find('"mentions"') :]:
+            return None  # a mention may quote its text, which is then checked
+        spans = checked_spans(spans, text)
+    document = Document(name, text, time.timestamp() if time else None, author, spans)
+    if record.lang or record.reply_to or record.retweet_of or record.thread or record.genre:
+        document.lang, document.genre = language(record.lang), label(record.genre, "genre")
+        document.reply_to, document.retweet_of = link(record.reply_to), link(record.retweet_of)
+        document.thread = link(record.thread)
+    return document
+
+
+def given_spans(mentions: Any, text: str) -> list[Span] | None:
+    """None unless `mentions` holds offsets: collection tools use the same word for lists of handles."""
+    if mentions is None or isinstance(mentions, str):
+        return None
+    if isinstance(mentions, list) and mentions and all(isinstance(each, str) for each in mentions):
+        return None
+    try:
+        loose = msgspec.convert(mentions, list[_LooseSpan], strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InputError(f'"mentions" must be a list like [{{"start": 8, "end": 13}}]: {error}.') from None
+    for span in loose:
+        if span.text is not None and span.text != text[span.start : span.end]:
+            raise InputError(
+                f"The mention {span.text[:60]!r} is given at {span.start}–{span.end}, where the text has "
+                f"{text[span.start : span.end][:60]!r}. Offsets count code points from 0, not bytes or "
+                "UTF-16 units, and the end is exclusive."
+            )
+    spans = [
+        Span(span.start, span.end, label(span.type, "type") or PERSON, label(span.chain, "chain"))
+        for span in loose
+    ]
+    return checked_spans(spans, text)
+
+
+def encode_document(document: Document) -> bytes:
+    """One line, with its line break. Fields that are None are left out."""
+    record: dict[str, object] = {"id": document.id}
+    if document.time is not None:
+        record["time"] = format_time(document.time)
+    for field in ("author", "lang", "reply_to", "retweet_of", "thread", "genre", "text"):
+        if (value := getattr(document, field)) is not None:
+            record[field] = value
+    if document.mentions is not None:
+        record["mentions"] = [
+            {"start": span.start, "end": span.end, "type": span.type} if span.chain is None else span
+            for span in document.mentions
+        ]
+    return _encode(record) + b"\n"
+
+
+def write_documents(documents: Iterable[Document], file: BinaryIO) -> int:
+    """Returns how many were written."""
+    count = 0
+    for document in documents:
+        file.write(encode_document(document))
+        count += 1
+    return count

@@ -1,0 +1,121 @@
+"""Files and standard input as text, whatever their compression."""
+
+import io
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from isal import isal_zlib
+from xopen import xopen
+
+from cdc_core.errors import InputError
+from cdc_core.formats.limits import MAX_LINE
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
+Source = str | PathLike[str]
+"""A path, or `-` for standard input."""
+
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+UNDECODABLE = re.compile("[\udc80-\udcff]")  # what `open_text` makes of bytes that do not fit the encoding
+ENCODING_ADVICE = "Name the file's encoding with --encoding, such as --encoding windows-1252 or utf-16."
+
+_DAMAGE = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, ZstdError)
+
+
+class LineError(InputError):
+    """A fault past which a file cannot be read."""
+
+    def __init__(self, file: str, line: int, message: str) -> None:
+        super().__init__(file, line, message)
+        self.file, self.line, self.message = file, line, message
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+def display_name(source: Source) -> str:
+    return "standard input" if str(source) == "-" else str(source)
+
+
+def content_suffix(source: Source) -> str:
+    """`.csv` for both `a.csv` and `a.CSV.gz`."""
+    path = Path(str(source).lower())
+    return Path(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
+
+
+@dataclass
+class TextFile:
+    """Iterating gives each line with its line ending, and raises `LineError` where the file is damaged."""
+
+    name: str
+    size: int | None  # on disk; None for a pipe
+    stored: BinaryIO
+    magic: bytes  # how the stored file begins
+    stream: io.TextIOWrapper
+    line: int = 0  # lines read so far
+
+    def bytes_done(self) -> int:
+        return 0 if self.size is None else self.stored.tell()
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self.pieces(MAX_LINE + 1):
+            if len(line) > MAX_LINE:
+                raise self.too_long()
+            yield line
+
+    def pieces(self, size: int) -> Iterator[str]:
+        """Lines, with those longer than `size` handed over in parts."""
+        readline = self.stream.readline
+        try:
+            while piece := readline(size):
+                if len(piece) < size or piece[-1] == "\n":
+                    self.line += 1
+                yield piece
+        except UnicodeError as error:
+            message = f"This is not {self.stream.encoding} text ({error}). {ENCODING_ADVICE}"
+            raise LineError(self.name, self.line + 1, message) from None
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.errno is not None:
+                raise  # the disk's fault, not the file's
+            message = f"The compressed file is cut off or damaged here ({error}). Copy or download it again."
+            raise LineError(self.name, self.line + 1, message) from None
+
+    def too_long(self) -> LineError:
+        message = f"The line is longer than the limit of {MAX_LINE:,} characters. Put one record on a line."
+        return LineError(self.name, self.line + 1, message)
+
+
+@contextmanager
+def open_text(source: Source, encoding: str | None = None) -> Iterator[TextFile]:
+    """UTF-8 unless `encoding` is given. Bytes that do not fit are kept for `UNDECODABLE` to find."""
+    with ExitStack() as stack:
+        path = Path(source)
+        stored = sys.stdin.buffer if str(source) == "-" else stack.enter_context(path.open("rb"))
+        size = path.stat().st_size if str(source) != "-" and path.is_file() else None
+        magic = stored.peek(16)[:16] if isinstance(stored, io.BufferedReader) else b""
+        unpacked = cast(BinaryIO, xopen(stored, "rb", threads=0))
+        if encoding is None or encoding.lower() in ("utf8", "utf-8"):
+            encoding = "utf-8-sig"
+        try:
+            stream = io.TextIOWrapper(unpacked, encoding, errors="surrogateescape", newline="")
+        except LookupError:
+            raise InputError(f"There is no encoding called {encoding!r}. {ENCODING_ADVICE}") from None
+        stack.callback(stream.detach if unpacked is stored else stream.close)
+        yield TextFile(display_name(source), size, stored, magic, stream)
+
+
+def require_text(line: str, file: str, number: int) -> None:
+    """Refuses a line that was read in the wrong encoding. UTF-16 shows as NULs between letters."""
+    if UNDECODABLE.search(line) or line.count("\0") * 3 > len(line) > 3:
+        raise LineError(file, number, f"These bytes are not text in the expected encoding. {ENCODING_ADVICE}")
