@@ -71,7 +71,7 @@ STREAM_SETTINGS = (
         StreamSettings.sample_size,
         "How many mentions the sample holds. The sequential policy keeps them all.",
         low=1,
-        high=100_000_000,
+        high=1_000_000_000,
     ),
     Setting(
         "link_threshold",
