@@ -12,6 +12,10 @@ from cdc_core.progress import Progress
 Answers = Iterator[tuple[Mention, str]]
 
 
+class ResolverNotice(UserWarning):
+    """Something that the user should know about a run that goes on."""
+
+
 def option_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
