@@ -5,6 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
+from annotator.store.faults import explain_faults
+
 BUSY_SECONDS = 30
 
 
@@ -29,4 +31,5 @@ def sqlite_engine(path: Path, *pragmas: str) -> Engine:
             "BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN"
         )
 
+    explain_faults(engine, path)
     return engine

@@ -1,0 +1,36 @@
+"""The verb that takes in a gold file."""
+
+from annotator.decisions import requests
+from annotator.decisions.changes import Change
+from annotator.decisions.context import Context
+from annotator.decisions.labelling import Answers
+from annotator.decisions.names import new_name
+from annotator.decisions.people import free_id, new_person, usable_id
+from cdc_core.text.folding import plain
+
+
+def import_gold(context: Context, decision: requests.ImportGold) -> list[Change]:
+    """People keep their ids where they can, and importing a file twice adds nothing."""
+    changes = []
+    for name in {plain(name): name for name in decision.names}.values():
+        changes += new_name(context, name, closed=True)
+    answers = Answers(context)
+    for number, person in enumerate(decision.people, 1):
+        entity = _known_as(context, answers, person)
+        if entity is None:
+            keeps_id = usable_id(person.id) and context.person(person.id) is None
+            entity = person.id if keeps_id else free_id(context, f"e{context.seq}-{number}")
+            changes.append(new_person(context, entity, person.dossier))
+        for target in person.mentions:
+            answers.put(target, entity, channel="imported")
+    return changes + answers.changes()
+
+
+def _known_as(context: Context, answers: Answers, person: requests.ImportedPerson) -> str | None:
+    """A person of the project with the same name, and with the same id or a shared mention."""
+    shared = {answers.stored_labels.get(target.mention, {}).get("entity") for target in person.mentions}
+    for entity in (person.id, *sorted(filter(None, shared))):
+        row = context.person(entity)
+        if row and not row["merged_into"] and plain(row["name"]) == plain(person.dossier.name or ""):
+            return entity
+    return None

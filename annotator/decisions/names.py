@@ -1,0 +1,84 @@
+"""Verbs on first names."""
+
+from collections import Counter
+
+from sqlalchemy import Connection, func, select
+
+from annotator.decisions import requests
+from annotator.decisions.changes import Change, Fields, rows_in, rows_where, updating
+from annotator.decisions.context import Context
+from annotator.errors import NotFound
+from annotator.store.tables.decisions import labels
+from cdc_core.text.folding import holds_name, plain
+
+
+def started_name(connection: Connection, name: str) -> Fields:
+    """The name's row, with its `key`."""
+    key = plain(name)
+    row = rows_in(connection, "names", "key", [key]).get((key,))
+    if row is None:
+        raise NotFound(f"The name {name!r} has not been started. Start it on the Names page.")
+    return row | {"key": key}
+
+
+def mentions_by_name(connection: Connection, keys: list[str]) -> dict[str, Counter[str]]:
+    """For each name, how many of each person's labels hold it as a word."""
+    counts: dict[str, Counter[str]] = {key: Counter() for key in keys}
+    spellings = (
+        select(labels.c.entity, labels.c.text, func.count())
+        .where(labels.c.entity.is_not(None))
+        .group_by(labels.c.entity, labels.c.text)
+    )
+    for entity, text, count in connection.execute(spellings):
+        spelling = plain(text)
+        for key in keys:
+            if holds_name(spelling, key):
+                counts[key][entity] += count
+    return counts
+
+
+def new_name(context: Context, name: str, **fields: object) -> list[Change]:
+    """Starting a name again changes nothing, so that its first record stands."""
+    key = plain(name)
+    if rows_in(context.connection, "names", "key", [key]):
+        return []
+    row: Fields = {"name": " ".join(name.split()), "closed": False, "suggestions": True, "draw": None}
+    return [Change("names", (key,), None, row | {"kept": [], "discarded": [], "seq": context.seq} | fields)]
+
+
+def start(context: Context, decision: requests.StartName) -> list[Change]:
+    return new_name(context, decision.name, suggestions=decision.suggestions, draw=decision.draw)
+
+
+def set_suggestions(context: Context, decision: requests.SetSuggestions) -> list[Change]:
+    row = started_name(context.connection, decision.name)
+    return updating("names", (row["key"],), row, suggestions=decision.shown)
+
+
+def close(context: Context, decision: requests.CloseName) -> list[Change]:
+    row = started_name(context.connection, decision.name)
+    names = {key: fields for (key,), fields in rows_where(context.connection, "names").items()}
+    counts = mentions_by_name(context.connection, list(names))
+    people = rows_in(context.connection, "entities", "id", counts[row["key"]])
+    discarded_here = set(row["discarded"])
+    discarded_by_a_name = {entity for fields in names.values() for entity in fields["discarded"]}
+    changes, kept, discarded = [], [], []
+    for (entity,), person in sorted(people.items(), key=lambda item: (item[1]["seq"], item[0])):
+        if person["complete"] or any(count[entity] > 1 for count in counts.values()):
+            leaves = person["discarded"] and entity not in discarded_by_a_name  # someone's own discard stands
+        else:
+            leaves = person["discarded"] or entity not in discarded_here  # and so does their restore
+        changes += updating("entities", (entity,), person, discarded=leaves)
+        if not leaves:
+            kept.append(entity)
+        elif not person["discarded"] or entity in discarded_by_a_name:
+            discarded.append(entity)
+    return changes + updating("names", (row["key"],), row, closed=True, kept=kept, discarded=discarded)
+
+
+def reopen(context: Context, decision: requests.ReopenName) -> list[Change]:
+    row = started_name(context.connection, decision.name)
+    changes = updating("names", (row["key"],), row, closed=False, kept=[], discarded=[])
+    for key, person in sorted(rows_in(context.connection, "entities", "id", row["discarded"]).items()):
+        changes += updating("entities", key, person, discarded=False)
+    return changes

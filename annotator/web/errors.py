@@ -1,0 +1,39 @@
+"""Errors as JSON under /api, and as a page elsewhere."""
+
+import errno
+from typing import Any
+
+from flask import Flask, current_app, make_response, render_template, request
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException
+
+from annotator.errors import Refusal
+from annotator.store.faults import StorageError
+from annotator.web.requests import json_reply
+from cdc_core.errors import InputError
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(Exception, _report)
+
+
+def _describe(error: Exception) -> tuple[int, str, str, dict[str, Any]]:
+    if isinstance(error, Refusal):
+        return error.status, error.code, str(error), error.details
+    if isinstance(error, InputError):
+        return 400, "bad_request", str(error), {}
+    if isinstance(error, HTTPException):
+        return error.code or 500, error.name.lower().replace(" ", "_"), error.description or "", {}
+    if isinstance(error, StorageError):
+        return error.status, error.code, str(error), {}
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return 507, "disk_full", "The server's disk is full, so nothing was saved. Free some space there.", {}
+    current_app.logger.exception("%s %s failed", request.method, request.path)
+    return 500, "internal_error", "Namesake failed on this request. The server's log has the details.", {}
+
+
+def _report(error: Exception) -> Response:
+    status, code, message, details = _describe(error)
+    if request.path.startswith("/api/"):
+        return json_reply({"error": {"code": code, "message": message} | details}, status)
+    return make_response(render_template("error.html", status=status, message=message), status)

@@ -1,0 +1,72 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from annotator.store.project import Project
+from annotator.web.app import create_app
+from tests.support.serving import Served
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The public corpora that docs/contributing.md lists. They are not part of the project."""
+    folder = os.environ.get("NAMESAKE_TEST_DATA")
+    if not folder:
+        pytest.skip("NAMESAKE_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "project", create=True) as empty:
+        yield empty
+
+
+@pytest.fixture
+def client(project):
+    return create_app(project).test_client()
+
+
+@pytest.fixture
+def server(project):
+    served = Served(project)
+    served.start()
+    yield served
+    served.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("NAMESAKE_TEST_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser, server):
+    """A tab on the served project. A script error or a breach of the content security policy fails the test."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    context = browser.new_context(base_url=server.url, viewport={"width": 1366, "height": 768})
+    faults = []
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    yield context.new_page()
+    context.close()
+    assert faults == []
