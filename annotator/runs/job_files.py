@@ -6,6 +6,8 @@ from typing import Any, Literal
 import msgspec
 from filelock import FileLock, Timeout
 
+from annotator.actors import Role
+
 State = Literal["waiting", "running", "done", "failed", "cancelled", "interrupted"]
 
 JOBS_FOLDER = "jobs"
@@ -22,6 +24,7 @@ class Job(msgspec.Struct):
     actor: str
     settings: dict[str, Any]
     created: float
+    role: Role = Role.ADMIN  # what the actor had then, and needs to run it again
     state: State = "waiting"
     started: float | None = None
     finished: float | None = None

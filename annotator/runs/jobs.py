@@ -29,7 +29,8 @@ def start_job(project: Project, actor: Actor, kind: str, settings: dict[str, Any
         raise NotFound(f"There is no kind of job called {kind!r}.")
     title = title or kind.replace("_", " ").capitalize()
     with _queue_lock(project):
-        return _launch(project, Job(secrets.token_hex(4), kind, title, actor.name, settings, time.time()))
+        job = Job(secrets.token_hex(4), kind, title, actor.name, settings, time.time(), actor.role)
+        return _launch(project, job)
 
 
 def get_job(project: Project, job_id: str) -> Job:
@@ -50,7 +51,7 @@ def job_folder(project: Project, job: Job) -> Path:
 
 
 def may_manage(actor: Actor, job: Job) -> bool:
-    return actor.role >= Role.ADMIN or actor.name == job.actor
+    return actor.role >= Role.ADMIN or (actor.name == job.actor and actor.role >= job.role)
 
 
 def cancel_job(project: Project, actor: Actor, job_id: str) -> Job:
@@ -67,7 +68,9 @@ def run_again(project: Project, actor: Actor, job_id: str) -> Job:
         job = _own_job(project, actor, job_id)
         if job.active or job.state == "done":
             raise Conflict(f"This job is {job.state}. Only one that stopped short can be run again.")
-        return _launch(project, Job(job.id, job.kind, job.title, job.actor, job.settings, time.time()))
+        return _launch(
+            project, Job(job.id, job.kind, job.title, job.actor, job.settings, time.time(), job.role)
+        )
 
 
 def delete_job(project: Project, actor: Actor, job_id: str) -> None:
