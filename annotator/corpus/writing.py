@@ -1,11 +1,14 @@
 """The one writer of the corpus. It keeps the index, the vocabulary and the totals in step with the posts."""
 
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import count, islice
 from typing import NamedTuple
+
+from filelock import FileLock, Timeout
 
 from annotator.corpus.connections import as_json, borrowed
 from annotator.corpus.records import MentionRecord, Records, to_records
@@ -15,6 +18,10 @@ from cdc_core.documents import PERSON, Document
 from cdc_core.progress import Progress, no_progress
 
 WAITING = "Waiting for another import, extraction or removal to finish"
+# Each commit rewrites much of the vocabulary, so commits are as far apart as lost work and memory allow.
+COMMIT_DOCUMENTS = 400_000
+COMMIT_SECONDS = 20
+_COMMIT_TERMS = 500_000
 CACHE_KIB = 192 * 1024
 _LOCK_FILE = "corpus.lock"
 _CHUNK = 10_000
@@ -33,7 +40,8 @@ class Writer:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        self.uncommitted = 0
+        self._unsaved = 0
+        self._saved_at = time.monotonic()
         self._terms: Counter[str] = Counter()
         self._spellings: Counter[str] = Counter()
         self._documents = self._mentions = 0
@@ -104,7 +112,7 @@ class Writer:
         self._terms.update(records.terms)
         self._last_row += len(records)
         self._documents += len(records)
-        self.uncommitted += len(records)
+        self._unsaved += len(records)
 
     def delete(self, rows: Sequence[int], records: Records) -> None:
         """`records` are those of `rows`, in order: the index forgets a row only when shown its tokens."""
@@ -124,18 +132,31 @@ class Writer:
         self._spellings.update(mention[5] for mention in mentions if mention[3] == PERSON)
         self._mentions += len(mentions)
 
-    def delete_mentions(self, rows: Sequence[int]) -> None:
+    def delete_mentions(self, rows: Sequence[int]) -> int:
         deleted = self.db.execute(
             "DELETE FROM mentions WHERE row IN (SELECT value FROM json_each(?)) RETURNING type, spelling",
             (as_json(rows),),
         ).fetchall()
         self._spellings.subtract(spelling for kind, spelling in deleted if kind == PERSON)
         self._mentions -= len(deleted)
+        return len(deleted)
+
+    def commit_is_due(self) -> bool:
+        return (
+            self._unsaved >= COMMIT_DOCUMENTS
+            or len(self._terms) >= _COMMIT_TERMS
+            or time.monotonic() - self._saved_at >= COMMIT_SECONDS
+        )
 
     def commit(self) -> None:
+        self.save_counts()
+        self.db.commit()
+        self.db.execute("BEGIN")
+
+    def save_counts(self) -> None:
         newest_term = self.db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()[0]
-        self._save_counts("terms", "term", "documents", self._terms)
-        self._save_counts("spellings", "spelling", "mentions", self._spellings)
+        self._add_counts("terms", "term", "documents", self._terms)
+        self._add_counts("spellings", "spelling", "mentions", self._spellings)
         # Handles get no sound code, as there are millions.
         self.db.execute(
             "UPDATE terms SET metaphone = sound_code(term) WHERE id > ? AND term NOT GLOB '@*'",
@@ -146,11 +167,10 @@ class Writer:
             "last_row = ?",
             (self._documents, self._mentions, self._last_row),
         )
-        self.db.commit()
-        self.db.execute("BEGIN")
-        self.uncommitted = self._documents = self._mentions = 0
+        self._unsaved = self._documents = self._mentions = 0
+        self._saved_at = time.monotonic()
 
-    def _save_counts(self, table: str, key: str, total: str, changes: Counter[str]) -> None:
+    def _add_counts(self, table: str, key: str, total: str, changes: Counter[str]) -> None:
         self.db.executemany(
             f"INSERT INTO {table} ({key}, {total}) VALUES (?, ?) "
             f"ON CONFLICT DO UPDATE SET {total} = {total} + excluded.{total}",
@@ -165,17 +185,17 @@ class Writer:
 
 @contextmanager
 def _turn_to_write(project: Project, progress: Progress) -> Iterator[None]:
-    """Waits for other writers. The lock is SQLite's on an empty file, so it ends when its process does."""
-    with closing(sqlite3.connect(project.folder / _LOCK_FILE, timeout=0.5, isolation_level=None)) as lock:
-        while True:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                progress(WAITING, 0, None)
+    """Waits for other writers. The system frees the lock however its holder ends."""
+    lock = FileLock(project.folder / _LOCK_FILE, timeout=0.5)
+    while not lock.is_locked:
+        try:
+            lock.acquire()
+        except Timeout:
+            progress(WAITING, 0, None)
+    try:
         yield
+    finally:
+        lock.release()
 
 
 @contextmanager
