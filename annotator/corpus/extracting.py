@@ -60,7 +60,8 @@ def extract_again(
             before += writer.delete_mentions(rows)
             writer.add_mentions(found)
             writer.db.execute(
-                "UPDATE documents SET origin = ?1 WHERE origin != ?1 AND row IN (SELECT value FROM json_each(?2))",
+                "UPDATE documents SET origin = ?1 WHERE origin != ?1 "
+                "AND row IN (SELECT value FROM json_each(?2))",
                 (Origin.EXTRACTOR, as_json(rows)),
             )
             documents += len(rows)

@@ -1,14 +1,12 @@
 """Documents turned into the values that the tables hold. Workers do this, so it needs no database."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from annotator.corpus.tokens import SECONDS_A_DAY, author_token, date_tokens, in_vocabulary, spaced_terms
+from annotator.corpus.tokens import SECONDS_A_DAY, author_token, date_tokens, spaced_terms
 from cdc_core.documents import Document, Span
 from cdc_core.text.folding import plain
 
@@ -34,7 +32,7 @@ class Records:
     indexed: list[str]
     days: list[int | None]
     mentions: list[MentionRecord]
-    terms: Counter[str]
+    terms: str  # each document's distinct terms, with spaces between
 
     def __len__(self) -> int:
         return len(self.indexed)
@@ -47,7 +45,7 @@ class Records:
             [self.indexed[row] for row in kept],
             [self.days[row] for row in kept],
             [(rows[mention[0]], *mention[1:]) for mention in self.mentions if mention[0] in rows],
-            _count_terms(map(spaced_terms, columns["text"])),
+            _distinct_terms(map(spaced_terms, columns["text"])),
         )
 
 
@@ -57,11 +55,8 @@ def mention_records(row: int, text: str, spans: Iterable[Span]) -> list[MentionR
     return [(row, s.start, s.end, s.type, s.chain, plain(text[s.start : s.end])) for s in distinct.values()]
 
 
-def _count_terms(spaced: Iterable[str]) -> Counter[str]:
-    counts = Counter(chain.from_iterable(map(set, map(str.split, spaced))))
-    for term in [term for term in counts if not in_vocabulary(term)]:
-        counts.pop(term)
-    return counts
+def _distinct_terms(spaced: Iterable[str]) -> str:
+    return " ".join(map(" ".join, map(set, map(str.split, spaced))))
 
 
 def to_records(documents: Sequence[Document], origins: Sequence[Origin] | None = None) -> Records:
@@ -81,4 +76,4 @@ def to_records(documents: Sequence[Document], origins: Sequence[Origin] | None =
         if document.mentions
         for mention in mention_records(row, document.text, document.mentions)
     ]
-    return Records(columns, indexed, days, mentions, _count_terms(spaced))
+    return Records(columns, indexed, days, mentions, _distinct_terms(spaced))

@@ -140,7 +140,10 @@ def _matches(db: sqlite3.Connection, expression: str, rows: Rows, at_most: int) 
     """For each of `rows`, whether it matches an expression that has `at_most` hits."""
     if len(rows) * _ROWS_A_PROBE >= at_most and len(rows):
         return np.isin(rows, matching(db, expression, int(rows[0]), int(rows[-1])))
-    query = "SELECT j.value AS row FROM json_each(?) j CROSS JOIN search ON search.rowid = j.value AND search MATCH ?"
+    query = (
+        "SELECT j.value AS row FROM json_each(?) j "
+        "CROSS JOIN search ON search.rowid = j.value AND search MATCH ?"
+    )
     return np.isin(rows, select_rows(db, query, as_json(rows.tolist()), expression))
 
 

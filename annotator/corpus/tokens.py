@@ -24,12 +24,17 @@ _EMOJI = "©®‼⁉™\u2190-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff" 
 # `\w` leaves out accents and the vowel signs of Indic scripts, which belong to their word.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c).startswith("M"))
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_LINK = re.compile(r"([Hh][Tt][Tt][Pp][Ss]?://[!#-&(-~]*[A-Za-z0-9/])")
 _TOKEN = re.compile(
-    r"(?i:https?)://[!#-&(-~]*[A-Za-z0-9/]"
-    rf"|(?<![A-Za-z0-9])[@#＠＃]\w[\w{_MARKS}]*"
+    rf"(?<![A-Za-z0-9])[@#＠＃]\w[\w{_MARKS}]*"
     rf"|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
     rf"|[{_UNSPACED}{_EMOJI}][\u3099\u309a]?"
 )
+_LOWER_OR_SPACE = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"@#_" else ord(" ")
+    for byte in bytes(range(256)).lower()
+)
+_ODD_PIECE = re.compile(r" (?![a-z0-9]*+ |[@#][a-z0-9_]++ )[^ ]+")
 
 
 class Token(NamedTuple):
@@ -43,31 +48,42 @@ def _term(written: str) -> str:
 
 
 def tokens(text: str) -> Iterator[Token]:
-    for match in _TOKEN.finditer(text):
-        if term := _term(match[0]):
-            yield Token(term, match.start(), match.end())
+    start = 0
+    for at, part in enumerate(_LINK.split(text)):
+        if at % 2:
+            yield Token(part.lower(), start, start + len(part))
+        else:
+            for match in _TOKEN.finditer(part):
+                if term := _term(match[0]):
+                    yield Token(term, start + match.start(), start + match.end())
+        start += len(part)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _piece_terms(piece: str) -> str:
-    if piece.isascii() and piece.isalnum():
-        return piece.lower()
-    return " ".join(map(_term, _TOKEN.findall(piece)))
+    return " " + " ".join(map(_term, _TOKEN.findall(piece)))
+
+
+def _odd_piece_terms(match: re.Match[str]) -> str:
+    return _piece_terms(match[0])
 
 
 def spaced_terms(text: str) -> str:
-    """The terms of `tokens` with spaces between, several times as fast, as most pieces recur."""
-    return " ".join(map(_piece_terms, text.split()))
+    """The terms of `tokens` with spaces around them. One byte table settles most of a post at once."""
+    if "://" in text and len(parts := _LINK.split(text)) > 1:
+        return "".join(part.lower() if at % 2 else spaced_terms(part) for at, part in enumerate(parts))
+    pieces = text.encode(errors="replace").translate(_LOWER_OR_SPACE).decode()
+    return _ODD_PIECE.sub(_odd_piece_terms, f" {pieces} ")
 
 
 def in_vocabulary(term: str) -> bool:
     """Links and numbers can be searched for, but are too many and too unlike names to be listed."""
-    return not term.isdigit() and "://" not in term
+    return not (term.isdigit() or "://" in term)
 
 
 def sound_code(term: str) -> str | None:
     """A word that mixes scripts would be sounded by its Latin letters alone, so it gets no code."""
-    return metaphone(term) if all(letter < "\u0250" for letter in term) else None
+    return metaphone(term.removeprefix("#")) if max(term) < "\u0250" else None
 
 
 def day_number(day: date) -> int:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from annotator.corpus.connections import as_json, borrowed
 from annotator.corpus.records import MentionRecord, Records, to_records
-from annotator.corpus.tokens import sound_code
+from annotator.corpus.tokens import in_vocabulary, sound_code
 from annotator.store.project import Project
 from cdc_core.documents import PERSON, Document
 from cdc_core.progress import Progress, no_progress
@@ -109,7 +109,7 @@ class Writer:
             "SET documents = documents + excluded.documents, last_row = excluded.last_row",
             [(d, n, first_rows[d], last_rows[d]) for d, n in Counter(records.days).items() if d is not None],
         )
-        self._terms.update(records.terms)
+        self._terms.update(records.terms.split())
         self._last_row += len(records)
         self._documents += len(records)
         self._unsaved += len(records)
@@ -124,7 +124,7 @@ class Writer:
         self.db.executemany("DELETE FROM documents WHERE row = ?", zip(rows))
         self.db.executemany("UPDATE days SET documents = documents - 1 WHERE day = ?", zip(records.days))
         self.db.execute("DELETE FROM days WHERE documents = 0")
-        self._terms.subtract(records.terms)
+        self._terms.subtract(records.terms.split())
         self._documents -= len(rows)
 
     def add_mentions(self, mentions: Sequence[MentionRecord]) -> None:
@@ -155,8 +155,8 @@ class Writer:
 
     def save_counts(self) -> None:
         newest_term = self.db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()[0]
-        self._add_counts("terms", "term", "documents", self._terms)
-        self._add_counts("spellings", "spelling", "mentions", self._spellings)
+        self._add_counts("terms", "term", "documents", self._terms, filter(in_vocabulary, self._terms))
+        self._add_counts("spellings", "spelling", "mentions", self._spellings, self._spellings)
         # Handles get no sound code, as there are millions.
         self.db.execute(
             "UPDATE terms SET metaphone = sound_code(term) WHERE id > ? AND term NOT GLOB '@*'",
@@ -170,11 +170,13 @@ class Writer:
         self._unsaved = self._documents = self._mentions = 0
         self._saved_at = time.monotonic()
 
-    def _add_counts(self, table: str, key: str, total: str, changes: Counter[str]) -> None:
+    def _add_counts(
+        self, table: str, key: str, total: str, changes: Counter[str], words: Iterable[str]
+    ) -> None:
         self.db.executemany(
             f"INSERT INTO {table} ({key}, {total}) VALUES (?, ?) "
             f"ON CONFLICT DO UPDATE SET {total} = {total} + excluded.{total}",
-            [(word, changes[word]) for word in sorted(changes)],
+            [(word, changes[word]) for word in sorted(words)],
         )
         self.db.executemany(
             f"DELETE FROM {table} WHERE {key} = ? AND {total} <= 0",
