@@ -1,6 +1,6 @@
 """Mentions with their entities, held as columns so that millions of them stay small."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple, Self
@@ -14,6 +14,8 @@ from cdc_core.errors import InputError
 
 Integers = NDArray[np.int64]
 Row = tuple[str, int, int, str]
+TextOf = Callable[[str], str | None]
+"""A document's text, by its id."""
 
 MAX_OFFSET = 2**31 - 1
 ROWS = pa.schema(
@@ -28,6 +30,8 @@ class Person(NamedTuple):
     name: str
     aliases: Sequence[str] = ()
     complete: bool = True
+    description: str = ""
+    wikipedia: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,10 @@ class Clustering:
 
     def to_mapping(self) -> dict[Mention, str]:
         return {Mention(doc, start, end): entity for doc, start, end, entity in self.rows()}
+
+    def with_texts(self, text_of: TextOf) -> Self:
+        texts = {Mention(doc, a, b): text[a:b] for doc, a, b, _ in self.rows() if (text := text_of(doc))}
+        return replace(self, texts=texts | dict(self.texts))
 
     def select(self, kept: NDArray[np.bool_]) -> Self:
         return replace(

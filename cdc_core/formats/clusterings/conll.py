@@ -1,12 +1,12 @@
 """CoNLL-2012: a row for each word, with brackets in the last column. Entity numbers are global.
 
-The form counts words and Namesake counts characters. Given the documents' texts, words are written with a
-column of `@start:end`, and read by finding them in the text. Without texts, one row stands for one position.
+The form counts words and Namesake counts characters. So rows are written with a column of `@start:end`,
+and other programs' words are placed by finding them in the documents' texts, where those are given.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -14,12 +14,11 @@ from operator import itemgetter
 import numpy as np
 
 from cdc_core.errors import InputError
-from cdc_core.formats.clusterings.clustering import Clustering, Row, checked_row, describe
+from cdc_core.formats.clusterings.clustering import Clustering, Row, TextOf, checked_row, describe
 
-TextOf = Callable[[str], str | None]
-"""A document's text, by its id."""
-
-BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))[;\s]*(?:part\s+(\d{1,9}))?\s*$", re.IGNORECASE)
+_BEGIN = re.compile(
+    r"#\s*begin document\s*(?:\((.*)\)|([^;]*))[;\s]*(?:part\s+(\d{1,9}))?\s*$", re.IGNORECASE
+)
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _BRACKET = re.compile(r"(\()?([^()|]+)(\))?\|?")
 _OFFSETS = re.compile(r"@(\d{1,18}):(\d{1,18})")
@@ -79,8 +78,8 @@ class _Document:
             if self.text.startswith(spelling, position):
                 return position, position + len(spelling)
         raise InputError(
-            f"{where}: the word is {word!r}, but document {self.id!r} goes on {self.text[position : position + 20]!r}. "
-            "Give the documents that this file was made from, or leave out --documents."
+            f"{where}: the word is {word!r}, but document {self.id!r} goes on with "
+            f"{self.text[position : position + 20]!r}. The file must hold every word, as the text spells it."
         )
 
     def rows(self) -> Iterator[Row]:
@@ -96,7 +95,7 @@ def conll_rows(lines: Iterable[str], source: str, text_of: TextOf | None) -> Ite
     seen: set[str] = set()
     for number, line in enumerate(map(str.strip, lines), 1):
         where = f"{source}:{number}"
-        if begin := BEGIN.match(line):
+        if begin := _BEGIN.match(line):
             if document:
                 raise InputError(f"{where}: document {document.id!r} has no `#end document` before the next.")
             doc = begin[1] or (begin[2] or "").strip() or "-"
@@ -157,7 +156,7 @@ def _document_lines(doc: str, mentions: list[tuple[int, int, int]], text: str | 
     name = re.sub(r"\s|^#", "_", doc)
     yield f"#begin document ({doc}); part 000\n"
     for number, (start, end) in enumerate(words):
-        word = "_" if text is None else f"{text[start:end].strip() or '_'}\t@{start}:{end}"
+        word = f"{(text or '')[start:end].strip() or '_'}\t@{start}:{end}"
         yield f"{name}\t0\t{number}\t{word}\t{'|'.join(opening[start] + closing[end]) or '-'}\n"
     yield "\n#end document\n"
 

@@ -5,22 +5,24 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from cdc_core.errors import InputError
 from cdc_core.formats.clustering_forms import FORMS
 from cdc_core.formats.clusterings import gold_json, tables
-from cdc_core.formats.clusterings.clustering import Clustering
-from cdc_core.formats.clusterings.conll import TextOf, conll_rows, write_conll
+from cdc_core.formats.clusterings.clustering import Clustering, TextOf
+from cdc_core.formats.clusterings.conll import conll_rows, write_conll
 from cdc_core.formats.clusterings.neleval import neleval_rows, write_neleval
 from cdc_core.formats.clusterings.repeats import without_repeats
 from cdc_core.formats.clusterings.scorch import scorch_rows, write_scorch
-from cdc_core.formats.files import open_text
+from cdc_core.formats.delimited import HEADER_LINES
+from cdc_core.formats.files import display_name, open_text, require_text
 
-_HEAD = 65_536  # characters that tell the form
+_HEAD = 65_536  # characters of a line that tell the form
 _NELEVAL_LINE = re.compile(r"[^\t]+\t *\d+ *\t *\d+ *\t[^\t]+\t[^\t]+\t[^\t]")
 _ROW_WITHOUT_HEADER = re.compile(r"[^\t,;]+([\t,;])\d+\1\d+\1")
 
@@ -48,27 +50,36 @@ def read_clustering(
     keep_first: bool = False,
     warn: Callable[[str], object] = lambda message: None,
     text_of: TextOf | None = None,
+    name: str | None = None,
 ) -> Clustering:
     """Read gold or a response, compressed or not. `-` is standard input.
 
     A mention in two entities is refused unless `keep_first`. `text_of` places CoNLL's words in documents.
+    Messages call the file `name`.
     """
     if format is not None:
         _check_form(format)
-    if Path(path).is_file() and str(path) != "-":
-        return without_repeats(_read(Path(path), format, encoding, text_of), keep_first, warn)
-    # A pipe can be read only once, and telling the form takes a first look.
-    source = "standard input" if str(path) == "-" else str(path)
+    name = name or display_name(path)
+    with _rereadable(path) as file:
+        try:
+            clustering = _read(file, format, encoding, text_of)
+        except InputError as error:
+            raise InputError(str(error).replace(str(file), name)) from None
+    return without_repeats(replace(clustering, source=name), keep_first, warn)
+
+
+@contextmanager
+def _rereadable(path: str | Path) -> Iterator[Path]:
+    """A pipe can be read only once, and telling the form takes a first look."""
+    if str(path) != "-" and Path(path).is_file():
+        yield Path(path)
+        return
     with ExitStack() as stack:
         pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
         with copy.open("wb") as out:
             shutil.copyfileobj(pipe, out)
-        try:
-            clustering = _read(copy, format, encoding, text_of)
-        except InputError as error:
-            raise InputError(str(error).replace(str(copy), source)) from None
-    return without_repeats(replace(clustering, source=source), keep_first, warn)
+        yield copy
 
 
 def _check_form(format: str) -> None:
@@ -76,27 +87,33 @@ def _check_form(format: str) -> None:
         raise InputError(f"There is no format {format!r}. Choose among {', '.join(FORMS)}.")
 
 
+def _text(path: Path, encoding: str | None, whole_lines: bool = True) -> Generator[str, None, None]:
+    with open_text(path, encoding) as file:
+        for piece in file if whole_lines else file.pieces(_HEAD):
+            require_text(piece, file.name, max(file.line, 1))
+            yield piece
+
+
 def _read(path: Path, format: str | None, encoding: str | None, text_of: TextOf | None) -> Clustering:
     source = str(path)
-    with open_text(path, encoding) as file:
-        head = file.read(_HEAD).lstrip()
+    with closing(_text(path, encoding, whole_lines=False)) as pieces:
+        head = [piece.strip() for piece in islice(filter(str.strip, pieces), HEADER_LINES)]
     if not head:
         raise InputError(f"{path} is empty. The program that wrote it may have failed.")
-    first_line = head.splitlines()[0]
-    format = format or _form_of(head, first_line, source)
+    format = format or _form_of(head, source)
     if format in ("tsv", "csv"):
-        return tables.read_delimited(path, first_line, encoding)
-    with open_text(path, encoding) as file:
-        if format == "conll":
-            return Clustering.from_rows(conll_rows(file, source, text_of), source)
-        if format == "neleval":
-            return Clustering.from_rows(neleval_rows(file, source), source)
-        if format == "jsonl" and not head.startswith("["):
-            return Clustering.from_rows(tables.jsonl_rows(file, source), source)
-        return _from_json(file.read(), source)
+        return tables.read_delimited(path, "\t" if "\t" in head[0] else ",", encoding)
+    if format == "conll":
+        return Clustering.from_rows(conll_rows(_text(path, encoding), source, text_of), source)
+    if format == "neleval":
+        return Clustering.from_rows(neleval_rows(_text(path, encoding), source), source)
+    if format == "jsonl" and not head[0].startswith("["):
+        return Clustering.from_rows(tables.jsonl_rows(_text(path, encoding), source), source)
+    return _from_json("".join(_text(path, encoding, whole_lines=False)), source)
 
 
-def _form_of(head: str, first_line: str, source: str) -> str:
+def _form_of(lines: list[str], source: str) -> str:
+    head, first_line = "\n".join(lines), lines[0]
     if re.match(r'\{\s*["}]|\[\s*[{\]]', head):
         whole_file = re.search(r'"(entities|clusters|links)"\s*:', first_line)
         return "jsonl" if first_line.rstrip().endswith("}") and not whole_file else "json"
@@ -112,8 +129,8 @@ def _form_of(head: str, first_line: str, source: str) -> str:
             "doc, start, end and entity above it, or name the format as neleval if the ends are inclusive."
         )
     raise InputError(
-        f"{source} is in no known format: it begins {first_line[:60]!r}. Give Gold JSON, a table or JSON Lines "
-        "with doc, start, end and entity, CoNLL-2012, scorch JSON or neleval's form."
+        f"{source} is in no known format: it begins {first_line[:60]!r}. Give Gold JSON, a table or "
+        "JSON Lines with doc, start, end and entity, CoNLL-2012, scorch JSON or neleval's form."
     )
 
 

@@ -30,6 +30,8 @@ class _Entity(msgspec.Struct, gc=False):
     name: str | None = None
     aliases: list[str] | None = None
     complete: bool = True
+    description: str = ""
+    wikipedia: str = ""
 
 
 class _Gold(msgspec.Struct):
@@ -51,7 +53,13 @@ def gold_from_json(document: Mapping[str, Any], source: str) -> Clustering:
     for entity in gold.entities:
         if str(entity.id) in people:
             raise InputError(f"{source}: two entities have the id {entity.id!r}. Join them, or rename one.")
-        people[str(entity.id)] = Person(entity.name or str(entity.id), entity.aliases or (), entity.complete)
+        people[str(entity.id)] = Person(
+            entity.name or str(entity.id),
+            entity.aliases or (),
+            entity.complete,
+            entity.description,
+            entity.wikipedia,
+        )
     rows = (
         checked_row(
             str(mention.doc), mention.start, mention.end, str(entity.id), f"{source}, entity {entity.id!r}"
@@ -86,7 +94,8 @@ def write_gold(clustering: Clustering) -> Iterator[str]:
                 | ({"text": clustering.texts[mention]} if mention in clustering.texts else {})
                 for mention in (Mention(*row[:3]) for row in rows)
             ]
-            yield {"id": entity, **person._asdict(), "mentions": mentions}
+            details = {field: value for field, value in person._asdict().items() if value != ""}
+            yield {"id": entity, **details, "mentions": mentions}
 
     return gold_json_text(
         {"format": FORMAT, "version": VERSION, "names": clustering.names, "entities": entities()}

@@ -34,6 +34,7 @@ def write_neleval(clustering: Clustering) -> Iterator[str]:
     for doc, start, end, entity in clustering.rows():
         if any(character in doc or character in entity for character in "\t\n\r"):
             raise InputError(
-                f"neleval's form cannot hold the tab or line break in {doc!r} or {entity!r}. Choose another format."
+                f"neleval's form cannot hold the tab or line break in {doc!r} or {entity!r}. "
+                "Choose another format."
             )
         yield f"{doc}\t{start}\t{end - 1}\t{entity}\t1.0\t{PERSON}\n"

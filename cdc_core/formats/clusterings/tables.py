@@ -17,6 +17,7 @@ from xopen import xopen
 
 from cdc_core.errors import InputError
 from cdc_core.formats.clusterings.clustering import MAX_OFFSET, ROWS, Clustering, Row, checked_row
+from cdc_core.formats.delimited import read_table
 from cdc_core.tables import spreadsheet_text
 
 COLUMNS = tuple(ROWS.names)
@@ -27,7 +28,7 @@ _ROUNDED_ID = r"^\d([.,]\d+)?[Ee]\+\d+$"
 
 def write_response(rows: Iterable[Row], out: TextIO) -> None:
     """Namesake's tab-separated form. A field is quoted only if it holds a tab, a quote or a line break."""
-    out.writelines(_delimited(rows, "\t"))
+    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(chain([COLUMNS], rows))
 
 
 def write_tsv(clustering: Clustering) -> Iterator[str]:
@@ -42,8 +43,11 @@ def write_csv(clustering: Clustering) -> Iterator[str]:
 
 
 def _delimited(rows: Iterable[Row], delimiter: str) -> Iterator[str]:
-    lines = chain([COLUMNS], rows)
-    while chunk := list(islice(lines, 1000)):
+    return delimited_text(chain([COLUMNS], rows), delimiter)
+
+
+def delimited_text(rows: Iterator[Iterable[object]], delimiter: str) -> Iterator[str]:
+    while chunk := list(islice(rows, 1000)):
         out = io.StringIO()
         csv.writer(out, delimiter=delimiter, lineterminator="\n").writerows(chunk)
         yield out.getvalue()
@@ -54,9 +58,8 @@ def write_jsonl(clustering: Clustering) -> Iterator[str]:
         yield json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n"
 
 
-def read_delimited(path: Path, first_line: str, encoding: str | None) -> Clustering:
+def read_delimited(path: Path, delimiter: str, encoding: str | None) -> Clustering:
     """Programs' files are read a column at a time; the rest, and any with a fault, row by row."""
-    delimiter = "\t" if "\t" in first_line else ","
     table = _plain_table(path, delimiter) if encoding is None else None
     if table is None:
         clustering = Clustering.from_rows(_saved_rows(path, encoding, delimiter != "\t"), str(path))
@@ -65,8 +68,8 @@ def read_delimited(path: Path, first_line: str, encoding: str | None) -> Cluster
     for ids in (clustering.doc_ids, clustering.entity_ids):
         if _may_hold(ids, b"+") and len(rounded := ids.filter(pc.match_substring_regex(ids, _ROUNDED_ID))):
             raise InputError(
-                f"{path}: the id {rounded[0].as_py()!r} looks like a long number that a spreadsheet has rounded. "
-                "Use the original file, or open that one with the column's type set to text."
+                f"{path}: the id {rounded[0].as_py()!r} looks like a long number that a spreadsheet "
+                "has rounded. Use the original file, or open that one with the column's type set to text."
             )
     return clustering
 
@@ -86,7 +89,7 @@ def _plain_table(path: Path, delimiter: str) -> pa.Table | None:
             )
         if any(table.column_names.count(name) != 1 for name in COLUMNS) or not len(table):
             return None
-    except (pa.ArrowInvalid, UnicodeError, EOFError, OSError):
+    except Exception:  # whatever it is, reading by rows meets it too, and can name the line
         return None
     table = table.select(COLUMNS).combine_chunks()
     starts, ends = table["start"].to_numpy(), table["end"].to_numpy()
@@ -102,8 +105,6 @@ def _plain_table(path: Path, delimiter: str) -> pa.Table | None:
 
 
 def _saved_rows(path: Path, encoding: str | None, guarded: bool) -> Iterator[Row]:
-    from cdc_core.formats.delimited import read_table
-
     lines = read_table(path, lambda header: set(COLUMNS) <= set(header), encoding)
     _, header = next(lines)
     for name in COLUMNS:

@@ -1,0 +1,83 @@
+from functools import partial
+from pathlib import Path
+
+import click
+
+from annotator.cli.scoring import FILE, Reader, scoring_options, write_tables
+from annotator.cli.terminal import progress_bars, warn
+
+
+def _shares(context: click.Context, option: click.Parameter, text: str) -> list[float]:
+    share = click.FloatRange(0, 1, max_open=True)
+    shares = {share.convert(part, option, context) for part in text.split(",")}
+    if not all(0 <= value < 1 for value in shares):
+        raise click.BadParameter(f"{text!r} holds something that is not a number.")
+    return sorted(shares)
+
+
+@click.command("robustness")
+@click.argument("gold_file", metavar="GOLD", type=FILE)
+@click.argument("responses", metavar="FIRST SECOND", type=FILE, nargs=2)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="robustness",
+    show_default=True,
+    help="The folder for the figure, the table and the report.",
+)
+@click.option(
+    "--shares",
+    metavar="A,B",
+    default="0,0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9",
+    callback=_shares,
+    show_default=True,
+    help="The shares of gold entities to remove.",
+)
+@click.option(
+    "--draws", type=click.IntRange(1, 100_000), default=200, show_default=True, help="At each share."
+)
+@scoring_options
+def command(
+    gold_file: str,
+    responses: tuple[str, str],
+    output: Path,
+    shares: list[float],
+    draws: int,
+    metrics: tuple[str, ...],
+    match: str,
+    format: str | None,
+    gold_format: str | None,
+    seed: int,
+    as_json: bool,
+    reader: Reader,
+) -> None:
+    """Plot each metric's gap between two responses as gold entities are removed."""
+    import msgspec
+
+    from cdc_core.experiments.robustness import draw_gaps, gaps_table, robustness
+    from cdc_core.figures import render_figure
+    from cdc_core.metrics.evaluation import overlap_of, summarise_gold
+    from cdc_core.metrics.matching import Matching
+    from cdc_core.version import __version__
+
+    gold = reader.read(gold_file, gold_format)
+    summary = summarise_gold(gold)
+    matchings = [Matching(gold, reader.read(response, format), match == "overlap") for response in responses]
+    for warning in filter(None, [*summary.warnings, *(matching.warning() for matching in matchings)]):
+        warn(warning)
+    output.mkdir(parents=True, exist_ok=True)
+    first, second = (overlap_of(matching, complete=False) for matching in matchings)
+    with progress_bars() as progress:
+        gaps = robustness(first, second, shares, draws, metrics, seed, progress)
+    settings = {"shares": shares, "draws": draws, "match": match, "repeats": reader.repeats, "seed": seed}
+    report = msgspec.json.encode(
+        {"version": __version__, "settings": settings, "gold": summary, "responses": responses, "gaps": gaps}
+    )
+    table = gaps_table(gaps)
+    write_tables(output, {"robustness": table})
+    (output / "robustness.json").write_bytes(report)
+    for kind in ("svg", "pdf"):
+        (output / f"robustness.{kind}").write_bytes(render_figure(partial(draw_gaps, gaps), kind))
+    click.echo(report if as_json else f"{table.title}\n{table.to_text()}")
+    click.echo(f"The figure, the table and the report are in {output}.", err=True)

@@ -1,0 +1,94 @@
+"""CEAFe for groups of gold people: by first name, by size, and by either kind of ambiguity."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from math import ceil
+
+import msgspec
+
+from cdc_core.documents import Mention
+from cdc_core.experiments.dataset import entity_ambiguity
+from cdc_core.formats.clusterings import Clustering
+from cdc_core.metrics.analysis import Outcome
+from cdc_core.text.folding import fold, plain
+
+HEADINGS = {"name": "First name", "size": "Mentions", "spellings": "Spellings", "polysemy": "Polysemy (%)"}
+_SIZES = (1, 2, 5, 10, 100, 1000)
+_SPELLINGS = (1, 2, 5, 10)
+_POLYSEMY = (0, 1, 25, 50)
+_NO_NAME = "(other)"
+
+
+class Group(msgspec.Struct):
+    group: str
+    people: int
+    mentions: int
+    precision: float
+    recall: float
+    f1: float
+
+
+def breakdowns(gold: Clustering, people: Sequence[Outcome]) -> dict[str, list[Group]]:
+    """Under the one alignment of all people, so the groups' counts add up to the whole score.
+
+    Ambiguity needs the mentions' texts, and names need those or the people's names.
+    """
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for doc, start, end, entity in gold.rows() if gold.texts else ():
+        if (text := gold.texts.get(Mention(doc, start, end))) is not None:
+            spellings[entity][fold(text)] += 1
+    found = {}
+    if spellings or gold.people:
+        named: dict[str, list[Outcome]] = defaultdict(list)
+        drawn = {name: f" {_words(name)} " for name in gold.names}
+        for person in people:
+            for name in _first_names(person, spellings.get(person.id, Counter()), drawn):
+                named[name].append(person)
+        found["name"] = _groups(dict(sorted(named.items())))
+    found["size"] = _banded(people, (person.mentions for person in people), _SIZES)
+    if spellings:
+        spelt = [person for person in people if person.id in spellings]
+        ambiguity = entity_ambiguity(spellings)
+        polysemy = (ceil(100 * ambiguity[person.id].polysemy) for person in spelt)
+        found["spellings"] = _banded(spelt, (len(spellings[person.id]) for person in spelt), _SPELLINGS)
+        found["polysemy"] = _banded(spelt, polysemy, _POLYSEMY)
+    return found
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", plain(text)))
+
+
+def _first_names(person: Outcome, spellings: Counter[str], drawn: Mapping[str, str]) -> list[str]:
+    """The drawn names that a person goes by, or else the first word of their usual name."""
+    if drawn:
+        forms = " " + " | ".join(map(_words, [person.name, *spellings])) + " "
+        return [name for name, words in drawn.items() if words in forms] or [_NO_NAME]
+    usual = person.name if person.name != person.id else max(spellings, key=spellings.__getitem__, default="")
+    return [_words(usual).partition(" ")[0].title() or _NO_NAME]
+
+
+def _banded(people: Sequence[Outcome], values: Iterable[int], floors: Sequence[int]) -> list[Group]:
+    labels = [f"{low:,}" if high == low + 1 else f"{low:,}–{high - 1:,}" for low, high in pairwise(floors)]
+    labels.append(f"{floors[-1]:,} or more")
+    members: dict[str, list[Outcome]] = {label: [] for label in labels}
+    for person, value in zip(people, values, strict=True):
+        members[labels[bisect_right(floors, value) - 1]].append(person)
+    return _groups(members)
+
+
+def _groups(members: Mapping[str, Sequence[Outcome]]) -> list[Group]:
+    return [_group(label, people) for label, people in members.items() if people]
+
+
+def _group(label: str, people: Sequence[Outcome]) -> Group:
+    score, entities = (
+        sum(person.score for person in people),
+        sum(person.response_entities for person in people),
+    )
+    precision, recall = (min(score / entities, 1.0) if score else 0.0), score / len(people)
+    f1 = 2 * precision * recall / (precision + recall) if score else 0.0
+    return Group(label, len(people), sum(person.mentions for person in people), precision, recall, f1)
