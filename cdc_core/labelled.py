@@ -12,12 +12,14 @@ from cdc_core.documents import Document, Mention
 class LabelledCorpus:
     """A mention without an entity is unannotated: it is none of the gold entities, and no more is known.
 
-    So it differs from every gold mention, while a pair of two unannotated mentions is unknown.
+    So it differs from every gold mention, while a pair of two unannotated mentions is unknown. The
+    exception is an `unfinished` entity, whose hunt is not over: any unannotated mention may be its own.
     """
 
     name: str
     documents: Sequence[Document]
     entities: Mapping[Mention, str]
+    unfinished: frozenset[str] = frozenset()
 
     def mentions(self) -> Iterator[tuple[Mention, str]]:
         """Every mention with its text, in input order."""
@@ -33,4 +35,4 @@ class LabelledCorpus:
             if spans:
                 documents.append(replace(document, mentions=spans))
         entities = {mention: entity for mention, entity in self.entities.items() if mention in kept}
-        return LabelledCorpus(self.name, documents, entities)
+        return LabelledCorpus(self.name, documents, entities, self.unfinished)
