@@ -11,6 +11,7 @@ from cdc_core.formats.limits import MAX_LINE
 
 DELIMITERS = ("\t", ",", ";", "|")
 HEADER_LINES = 30  # how far down a header is looked for
+UNCLOSED = 'A quote opens here and does not close. The file may be cut off; inside a cell, write " as "".'
 
 Row = tuple[int, list[str]]
 """The line that a row starts on, and its cells."""
@@ -33,27 +34,44 @@ def split_line(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
+def best_split(line: str, delimiters: Iterable[str] = DELIMITERS) -> tuple[list[str], str]:
+    """The cells, and the delimiter that gives the most of them. The first wins a tie."""
+    return max(((split_line(line, each), each) for each in delimiters), key=lambda split: len(split[0]))
+
+
 def find_header(
     head: Iterable[str], is_header: IsHeader, delimiters: Iterable[str] = DELIMITERS
 ) -> tuple[int, str] | None:
     """The header's index in `head` and the delimiter. A header of one column gives way to a wider one."""
     single = None
     for at, line in zip(range(HEADER_LINES), head, strict=False):
-        splits = [(split_line(line, delimiter), delimiter) for delimiter in delimiters]
-        cells, delimiter = max(splits, key=lambda split: len(split[0]))
-        if not is_header([header_key(cell) for cell in cells]):
-            continue
-        if len(cells) > 1:
-            return at, delimiter
-        single = single or (at, delimiter)
+        cells, delimiter = best_split(line, delimiters)
+        keys = [header_key(cell) for cell in cells]
+        if is_header(keys):
+            if sum(map(bool, keys)) > 1:
+                return at, delimiter
+            single = single or (at, delimiter)
     return single
 
 
-def split_rows(lines: Iterator[str], delimiter: str, first_line: int) -> Iterator[Row]:
+class Unclosed(list[str]):
+    """The cells of a row in which a quote opens and does not close."""
+
+
+class Unended(list[str]):
+    """The cells of a last row with no line break after it, which may have been cut short."""
+
+
+def is_spaced(header: str, delimiter: str) -> bool:
+    """Whether the table is typed as `id, text`, so that a space after a delimiter is no part of a cell."""
+    return delimiter != "\t" and f"{delimiter} " in header
+
+
+def split_rows(lines: Iterator[str], delimiter: str, first_line: int, spaced: bool = False) -> Iterator[Row]:
     """The rows that hold anything. Quoted cells may hold line breaks.
 
-    Many programs write tab-separated text with no quoting, so a quote that does not close as CSV requires
-    is taken as part of the text, and never swallows the rows after it.
+    A quote that does not close never swallows the rows after it. Many programs write tab-separated text
+    with no quoting, so there such a quote is part of the text.
     """
     again: list[str] = []  # lines to read once more, last first
     taken: list[str] = []
@@ -70,36 +88,20 @@ def split_rows(lines: Iterator[str], delimiter: str, first_line: int) -> Iterato
     number = first_line
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
-                if delimiter != "\t" and f'{delimiter} "' in taken[0] and len(taken) == 1:
-                    cells = _spaced_cells(taken[0], delimiter, cells)
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
+                if len(taken) > 1 and all(0 < line.count("\t") == len(cells) - 1 for line in taken):
+                    raise csv.Error  # each line is a whole row: two stray quotes have paired up
                 if any(map(str.strip, cells)):
-                    yield number, cells
+                    yield number, cells if taken[-1][-1] in "\r\n" else Unended(cells)
                 number += len(taken)
                 taken.clear()
             return
         except csv.Error:
             line = taken[0].rstrip("\r\n")
-            yield number, _loose_cells(line, delimiter)
+            yield number, line.split("\t") if delimiter == "\t" else Unclosed(split_line(line, delimiter))
             number += 1
             again.extend(reversed(taken[1:]))
             taken.clear()
-
-
-def _spaced_cells(line: str, delimiter: str, cells: list[str]) -> list[str]:
-    """`1, "a, b"`, as typed by hand, is two cells."""
-    try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return cells
-
-
-class Unclosed(list[str]):
-    """The cells of a row in which a quote opens and does not close. Its last cell may be cut short."""
-
-
-def _loose_cells(line: str, delimiter: str) -> list[str]:
-    return line.split(delimiter) if delimiter == "\t" else Unclosed(split_line(line, delimiter))
 
 
 def read_table(source: Source, is_header: IsHeader, encoding: str | None = None) -> Iterator[Row]:
@@ -125,12 +127,9 @@ def read_table(source: Source, is_header: IsHeader, encoding: str | None = None)
             raise InputError(f"{file.name} has no header that names the expected columns: it {seen}.")
         at, delimiter = found
         yield at + 1, [header_key(cell) for cell in split_line(head[at], delimiter)]
-        for number, cells in split_rows(chain(head[at + 1 :], lines), delimiter, at + 2):
+        for number, cells in split_rows(
+            chain(head[at + 1 :], lines), delimiter, at + 2, is_spaced(head[at], delimiter)
+        ):
             if isinstance(cells, Unclosed):
                 raise LineError(file.name, number, UNCLOSED)
             yield number, cells
-
-
-UNCLOSED = (
-    'A quote opens here and does not close. The file may be cut off; a quote inside a cell is written "".'
-)

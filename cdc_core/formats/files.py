@@ -5,12 +5,12 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar
 
 from isal import isal_zlib
 from xopen import xopen
@@ -30,7 +30,16 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 UNDECODABLE = re.compile("[\udc80-\udcff]")  # what `open_text` makes of bytes that do not fit the encoding
 ENCODING_ADVICE = "Name the file's encoding with --encoding, such as --encoding windows-1252 or utf-16."
 
-_DAMAGE = (EOFError, OSError, zlib.error, isal_zlib.error, lzma.LZMAError, ZstdError)
+T = TypeVar("T")
+
+_DAMAGE: tuple[Any, ...] = (
+    EOFError,
+    OSError,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    ZstdError,
+)
 
 
 class LineError(InputError):
@@ -59,7 +68,8 @@ class TextFile:
     """Iterating gives each line with its line ending, and raises `LineError` where the file is damaged."""
 
     name: str
-    size: int | None  # on disk; None for a pipe
+    folder: Path | None  # None for a pipe
+    size: int | None  # on disk; likewise
     stored: BinaryIO
     magic: bytes  # how the stored file begins
     stream: io.TextIOWrapper
@@ -104,7 +114,7 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[TextFile]
         stored = sys.stdin.buffer if str(source) == "-" else stack.enter_context(path.open("rb"))
         size = path.stat().st_size if str(source) != "-" and path.is_file() else None
         magic = stored.peek(16)[:16] if isinstance(stored, io.BufferedReader) else b""
-        unpacked = cast(BinaryIO, xopen(stored, "rb", threads=0))
+        unpacked = xopen(stored, "rb", threads=0)
         if encoding is None or encoding.lower() in ("utf8", "utf-8"):
             encoding = "utf-8-sig"
         try:
@@ -112,10 +122,32 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[TextFile]
         except LookupError:
             raise InputError(f"There is no encoding called {encoding!r}. {ENCODING_ADVICE}") from None
         stack.callback(stream.detach if unpacked is stored else stream.close)
-        yield TextFile(display_name(source), size, stored, magic, stream)
+        yield TextFile(
+            display_name(source), None if size is None else path.parent, size, stored, magic, stream
+        )
 
 
 def require_text(line: str, file: str, number: int) -> None:
     """Refuses a line that was read in the wrong encoding. UTF-16 shows as NULs between letters."""
     if UNDECODABLE.search(line) or line.count("\0") * 3 > len(line) > 3:
         raise LineError(file, number, f"These bytes are not text in the expected encoding. {ENCODING_ADVICE}")
+
+
+def read_ahead(
+    items: Iterator[T], limit: int, enough: Callable[[T], bool] = lambda item: False
+) -> tuple[list[T], Iterator[T]]:
+    """The first items and the rest. A fault among the first waits until the rest is asked for."""
+    head: list[T] = []
+    try:
+        for item in items:
+            head.append(item)
+            if len(head) == limit or enough(item):
+                break
+    except LineError as fault:
+        return head, _raising(fault)
+    return head, items
+
+
+def _raising(fault: LineError) -> Iterator[Any]:
+    yield from ()
+    raise fault

@@ -10,7 +10,7 @@ from cdc_core.formats.documents import platforms
 from cdc_core.formats.documents.columns import choose_columns, listed
 from cdc_core.formats.documents.fields import is_rounded, label
 from cdc_core.formats.documents.folders import document_files
-from cdc_core.formats.documents.json_records import load_json
+from cdc_core.formats.documents.json_splitting import load_json
 from cdc_core.formats.documents.options import OnProblem, Problem, ReadOptions, refuse
 from cdc_core.formats.documents.recognising import Sheet, recognise
 from cdc_core.formats.files import LineError, Source, content_suffix, open_text

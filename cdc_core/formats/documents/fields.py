@@ -1,9 +1,10 @@
 """The checks and clean-up that every document gets, whatever file it came from."""
 
 import re
+import unicodedata
 from hashlib import blake2b
 
-from cdc_core.documents import Document, Span
+from cdc_core.documents import PERSON, Document, Span
 from cdc_core.errors import InputError
 from cdc_core.formats.limits import MAX_FIELD, MAX_TEXT
 
@@ -11,9 +12,10 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 _WHOLE = re.compile(r"\d+\.0")
 _BREAKS = re.compile("[\t\r\n]")
-# Twitter's tags for posts of only media, links, handles or hashtags, and the tags for "undetermined".
-_NO_LANGUAGE = frozenset(("", "und", "zxx", "qam", "qct", "qht", "qme", "qst", "art", "na", "nan", "null"))
-_RETIRED_TAGS = {"in": "id", "iw": "he", "ji": "yi"}
+# Twitter's tags for posts of only media, links, handles or hashtags, and its outdated ones.
+_UNDETERMINED = dict.fromkeys(("zxx", "qam", "qct", "qht", "qme", "qst", "art"), "und")
+_TAG = re.compile(r"\s*([a-z]{2,3})(?![^\W_])")
+_SAME_TAGS = _UNDETERMINED | {"in": "id", "iw": "he", "ji": "yi"}
 
 
 def storable(text: str) -> str:
@@ -60,15 +62,21 @@ def document_id(value: object) -> str:
 def link(value: object) -> str | None:
     """Another document's id. A rounded one points nowhere, and data frames write 17 as 17.0."""
     text = None if is_rounded(value) else label(value, "link")
-    if text in ("NA", "NaN", "nan", "null", "NULL", "None", "-1"):
+    if text in ("NA", "NaN", "nan", "NULL", "None", "-1"):
         return None
     return text[:-2] if text and _WHOLE.fullmatch(text) else text
 
 
 def language(tag: object) -> str | None:
-    """`en` for `en-GB`."""
-    primary = re.split("[-_]", (label(tag, "language") or "").strip().lower())[0]
-    return None if primary in _NO_LANGUAGE else _RETIRED_TAGS.get(primary, primary)
+    """`en` for `en-GB`. Anything that is not a language's tag counts as none."""
+    found = _TAG.match(unicodedata.normalize("NFKC", tag).lower()) if isinstance(tag, str) else None
+    return None if not found or found[1] in ("na", "nan") else _SAME_TAGS.get(found[1], found[1])
+
+
+def mention_type(written: object) -> str:
+    """Other tools write `per` or `PERSON`."""
+    name = (label(written, "type") or PERSON).strip()
+    return PERSON if unicodedata.normalize("NFKC", name).upper().rstrip(".") in (PERSON, "PERSON") else name
 
 
 def checked_spans(spans: list[Span], text: str) -> list[Span]:

@@ -9,7 +9,8 @@ from cdc_core.formats.documents.recognising import SUFFIXES
 from cdc_core.formats.files import COMPRESSED, Source, content_suffix
 
 _ARCHIVE_POSTS = re.compile(r"tweets?(-part\d+)?\.js")
-_NOT_POSTS = re.compile(r"[._]|~\$|(readme|licen[cs]e|source|truth)(\.|$)", re.IGNORECASE)
+_DUMP = re.compile(r"R[CS]_\d{4}-\d\d|part-\d+")  # Reddit's and Spark's files have no suffix
+_NOT_POSTS = re.compile(r"\.|~\$|__MACOSX|(readme|licen[cs]e)(\.|$)|truth\.tsv", re.IGNORECASE)
 
 
 def document_files(sources: Iterable[Source]) -> list[Path]:
@@ -47,4 +48,6 @@ def _holds_posts(path: Path) -> bool:
     suffix = content_suffix(path)
     if suffix == ".js":  # an account archive also holds likes, messages and the code of its viewer
         return _ARCHIVE_POSTS.match(path.name) is not None
-    return suffix in SUFFIXES or suffix == ".txt" or path.suffix.lower() in COMPRESSED
+    return (
+        suffix in (*SUFFIXES, ".txt") or bool(_DUMP.fullmatch(path.name)) or path.suffix.lower() in COMPRESSED
+    )

@@ -1,25 +1,20 @@
 """Recognises each JSON record by its keys, so one file may mix posts, pages and notices."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any
-
-import msgspec
 
 from cdc_core.documents import Document
 from cdc_core.errors import InputError
 from cdc_core.formats.documents import platforms
+from cdc_core.formats.documents.archives import Archive
 from cdc_core.formats.documents.columns import choose_columns, flat_document, listed
 from cdc_core.formats.documents.fields import finished
-from cdc_core.formats.documents.native import given_spans, tidy_document
+from cdc_core.formats.documents.json_splitting import load_json
+from cdc_core.formats.documents.native import given_spans
 from cdc_core.formats.documents.options import ReadOptions
 from cdc_core.formats.documents.platforms import Record
-from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE
-from cdc_core.formats.limits import MAX_DEPTH
 
 Outcome = Document | str | None
 """What became of one post: a document, the reason it was refused, or None if it was skipped."""
@@ -29,33 +24,6 @@ _NOTICES = frozenset(
 ) | {"errors", "meta", "user_delete", "user_protect", "user_suspend", "withheld", "drop", "undrop"}
 _V1_KEYS = frozenset(("id_str", "retweeted_status", "extended_tweet", "in_reply_to_status_id"))
 _V2_KEYS = frozenset(("edit_history_tweet_ids", "referenced_tweets", "public_metrics", "note_tweet"))
-_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
-
-
-def require_shallow(text: str) -> None:
-    if text.count("[") + text.count("{") > MAX_DEPTH:
-        steps = (1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
-        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
-            raise InputError(f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.")
-
-
-def load_json(text: str) -> Any:
-    require_shallow(text)
-    try:
-        return msgspec.json.decode(text)
-    except (ValueError, msgspec.MsgspecError):
-        if UNDECODABLE.search(text) and text.rstrip().endswith(("}", "]")):
-            raise InputError(
-                f"These bytes are not text in the expected encoding. {ENCODING_ADVICE}"
-            ) from None
-    try:  # unlike msgspec, this takes half a surrogate pair, a raw NUL and pandas' NaN
-        return json.loads(text.strip("\ufeff\0,\r\n\t "), strict=False, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        whole = text.rstrip().endswith("}") and error.pos < len(error.doc)
-        cause = "Each line must be one JSON object" if whole else "It may have been cut short"
-        raise InputError(f"Not valid JSON ({error.msg}: character {error.pos + 1}). {cause}.") from None
-    except ValueError:
-        raise InputError("Not valid JSON: a number has thousands of digits.") from None
 
 
 @lru_cache(maxsize=64)
@@ -65,16 +33,19 @@ def _key_places(keys: tuple[str, ...], options: ReadOptions) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class JsonParser:
+    """Any JSON record. Readers try `tidy_document` first, unless keys are named."""
+
     options: ReadOptions
     named: bool  # the user has named keys, so records are taken as flat
+    archive: Archive | None = None
 
     def __call__(self, text: str, ordinal: int) -> list[Outcome]:
-        if not self.named and (document := tidy_document(text)):
-            return [document]
         outcomes: list[Outcome] = []
         for at, (post, includes) in enumerate(_posts(load_json(text), ({}, {}))):
             try:
                 document = self.document(post, includes)
+                if document and self.archive:
+                    self.archive.complete(document)
                 has_text = document is not None and document.text.strip()
                 place = f"{ordinal}.{at}" if at else str(ordinal)
                 outcomes.append(finished(document, place) if document and has_text else None)

@@ -1,17 +1,49 @@
-"""Cuts a JSON file into records without holding it whole."""
+"""Cuts a JSON file into records without holding it whole, and decodes them."""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain
+from typing import Any
 
-from cdc_core.formats.files import LineError, TextFile
+import msgspec
+
+from cdc_core.errors import InputError
+from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE, LineError, TextFile
 from cdc_core.formats.limits import MAX_DEPTH, MAX_LINE
 
 PIECE = 1 << 20
-ARCHIVE_PREFIX = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=\s*")
+ARCHIVE_PREFIX = re.compile(r"[\s\ufeff]*window\.YTD\.(\w+)\.part\d+\s*=\s*")
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
+_NOT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
+_TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels."
 _CUT_OFF = "The JSON breaks off or is not valid here ({}). The records before this one were read."
+
+
+def _require_shallow(text: str) -> None:
+    if text.count("[") + text.count("{") > MAX_DEPTH:
+        steps = (1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
+        if any(depth > MAX_DEPTH for depth in accumulate(steps)):
+            raise InputError(_TOO_DEEP)
+
+
+def load_json(text: str) -> Any:
+    _require_shallow(text)
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, msgspec.MsgspecError):
+        if UNDECODABLE.search(text) and text.rstrip().endswith(("}", "]")):
+            raise InputError(
+                f"These bytes are not text in the expected encoding. {ENCODING_ADVICE}"
+            ) from None
+    try:  # unlike msgspec, this takes half a surrogate pair, a raw NUL and pandas' NaN
+        return json.loads(text.strip("\ufeff\0,\r\n\t "), strict=False, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        whole = error.pos == 0 or (text.rstrip().endswith("}") and error.pos < len(error.doc))
+        cause = "Each line must be one JSON object" if whole else "It may have been cut short"
+        raise InputError(f"Not valid JSON ({error.msg}: character {error.pos + 1}). {cause}.") from None
+    except ValueError:
+        raise InputError("Not valid JSON: a number has thousands of digits.") from None
 
 
 def json_lines(first: str, pieces: Iterator[str], file: TextFile) -> Iterator[tuple[int, str]]:
@@ -46,8 +78,7 @@ def json_values(first: str, pieces: Iterator[str], file: TextFile) -> Iterator[t
                 raise RecursionError
             end = scan(buffer, at)[1]
         except RecursionError:
-            message = f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels."
-            raise LineError(file.name, line, message) from None
+            raise LineError(file.name, line, _TOO_DEEP) from None
         except ValueError as error:
             reason = getattr(error, "msg", "a number is too long")
             if ended:

@@ -6,10 +6,9 @@ from typing import Annotated, Any, BinaryIO
 
 import msgspec
 
-from cdc_core.documents import Document, Span
-from cdc_core.documents import PERSON
+from cdc_core.documents import PERSON, Document, Span
 from cdc_core.errors import InputError
-from cdc_core.formats.documents.fields import checked_spans, label, language, link
+from cdc_core.formats.documents.fields import checked_spans, label, language, link, mention_type
 from cdc_core.formats.documents.times import format_time
 from cdc_core.formats.limits import MAX_FIELD, MAX_TEXT
 
@@ -42,7 +41,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def tidy_document(line: str) -> Document | None:
-    """The fast path. None for a line that needs a closer look, which `record_documents` gives it."""
+    """The fast path. None for a line that needs a closer look, which `JsonParser` gives it."""
     try:
         record = _decode(line)
     except (ValueError, msgspec.MsgspecError, RecursionError):
@@ -57,7 +56,12 @@ def tidy_document(line: str) -> Document | None:
     if spans:
         if '"text"' in line[line.find('"mentions"') :]:
             return None  # a mention may quote its text, which is then checked
-        spans = checked_spans(spans, text)
+        for span in spans:
+            odd_type = span.type != PERSON and span.type != mention_type(span.type[:MAX_FIELD])
+            if odd_type or not 0 <= span.start < span.end <= len(text):
+                return None
+        if len(spans) > 1:
+            spans = list(dict.fromkeys(spans))
     document = Document(name, text, time.timestamp() if time else None, author, spans)
     if record.lang or record.reply_to or record.retweet_of or record.thread or record.genre:
         document.lang, document.genre = language(record.lang), label(record.genre, "genre")
@@ -84,8 +88,7 @@ def given_spans(mentions: Any, text: str) -> list[Span] | None:
                 "UTF-16 units, and the end is exclusive."
             )
     spans = [
-        Span(span.start, span.end, label(span.type, "type") or PERSON, label(span.chain, "chain"))
-        for span in loose
+        Span(span.start, span.end, mention_type(span.type), label(span.chain, "chain")) for span in loose
     ]
     return checked_spans(spans, text)
 

@@ -10,7 +10,7 @@ from cdc_core.errors import InputError
 from cdc_core.formats.documents.folders import document_files
 from cdc_core.formats.documents.json_records import Outcome
 from cdc_core.formats.documents.options import OnProblem, Problem, ReadOptions, refuse
-from cdc_core.formats.documents.recognising import Parser, open_records
+from cdc_core.formats.documents.recognising import Parser, Quick, open_records
 from cdc_core.formats.files import LineError, Source
 from cdc_core.progress import Progress, no_progress
 
@@ -40,16 +40,19 @@ def read_documents(
     report = on_problem or refuse
     for path in document_files([source]):
         with open_records(path, options) as records:
-            file, parse = records.file, records.parse
+            file, parse, quick = records.file, records.parse, records.quick
             try:
                 for ordinal, (line, raw) in enumerate(records.raw):
+                    if ordinal & 0x3FFF == 0x3FFF:
+                        progress(f"Reading {path.name}", file.bytes_done(), file.size)
+                    if quick and (document := quick(raw)):
+                        yield document
+                        continue
                     for outcome in _outcomes(parse, raw, ordinal):
                         if isinstance(outcome, Document):
                             yield outcome
                         elif outcome is not None:
                             report(Problem(file.name, line, outcome))
-                    if ordinal & 0x3FFF == 0x3FFF:
-                        progress(f"Reading {path.name}", file.bytes_done(), file.size)
             except LineError as fault:
                 report(Problem(fault.file, fault.line, fault.message))
             progress(f"Reading {path.name}", file.size or 0, file.size)
@@ -72,13 +75,15 @@ class Chunk:
     bytes_done: int
     bytes_total: int | None
     parser: Parser
+    quick: Quick | None
     records: list[tuple[int, Any]]
     fault: Problem | None = None  # why the file could not be read past this chunk
 
     def parse(self) -> Parsed:
         parsed = Parsed()
         for ordinal, (line, raw) in enumerate(self.records, self.end - len(self.records)):
-            for outcome in _outcomes(self.parser, raw, ordinal):
+            document = self.quick(raw) if self.quick else None
+            for outcome in [document] if document else _outcomes(self.parser, raw, ordinal):
                 if isinstance(outcome, Document):
                     parsed.documents.append(outcome)
                     parsed.lines.append(line)
@@ -94,7 +99,7 @@ class Chunk:
 def read_chunks(source: Source, options: ReadOptions = _DEFAULTS, start: int = 0) -> Iterator[Chunk]:
     """One file's records from number `start` on. The last chunk may be empty."""
     with open_records(source, options) as records:
-        file = records.file
+        file, parsers = records.file, (records.parse, records.quick)
         batch: list[tuple[int, Any]] = []
         size, fault = 0, None
         try:
@@ -103,8 +108,8 @@ def read_chunks(source: Source, options: ReadOptions = _DEFAULTS, start: int = 0
                 size += len(record[1])
                 if len(batch) == CHUNK_RECORDS or size > CHUNK_BYTES:
                     start += len(batch)
-                    yield Chunk(file.name, start, file.bytes_done(), file.size, records.parse, batch)
+                    yield Chunk(file.name, start, file.bytes_done(), file.size, *parsers, batch)
                     batch, size = [], 0
         except LineError as error:
             fault = Problem(error.file, error.line, error.message)
-        yield Chunk(file.name, start + len(batch), file.size or 0, file.size, records.parse, batch, fault)
+        yield Chunk(file.name, start + len(batch), file.size or 0, file.size, *parsers, batch, fault)

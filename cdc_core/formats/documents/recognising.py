@@ -2,36 +2,47 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from cdc_core.documents import Document
 from cdc_core.errors import InputError
 from cdc_core.formats.delimited import (
     DELIMITERS,
     HEADER_LINES,
     Row,
-    find_header,
+    Unclosed,
+    best_split,
+    is_spaced,
     split_line,
     split_rows,
 )
-from cdc_core.formats.documents.columns import choose_columns, has_column, listed
+from cdc_core.formats.documents.archives import read_archive
+from cdc_core.formats.documents.columns import choose_columns, listed
+from cdc_core.formats.documents.headers import first_wide_row, header_row, numbered_headers
 from cdc_core.formats.documents.json_records import JsonParser, Outcome
 from cdc_core.formats.documents.json_splitting import ARCHIVE_PREFIX, PIECE, json_lines, json_values
+from cdc_core.formats.documents.native import tidy_document
 from cdc_core.formats.documents.options import ReadOptions
 from cdc_core.formats.documents.tabular import parse_line, row_parser
 from cdc_core.formats.documents.workbooks import workbook_sheets
-from cdc_core.formats.files import Source, TextFile, content_suffix, open_text, require_text
+from cdc_core.formats.files import Source, TextFile, content_suffix, open_text, read_ahead, require_text
 from cdc_core.formats.limits import MAX_WORKBOOK
 
 Parser = Callable[[Any, int], list[Outcome]]
 """Given a raw record and how many came before it. It is picklable, and raises `InputError` for a bad one."""
 
+Quick = Callable[[Any], Document | None]
+"""A shortcut past the parser for records that are exactly one tidy document."""
+
 SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".js": "json", ".xlsx": "xlsx"}
 SUFFIXES |= {".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
-_JSON_START = re.compile(r'\s*(?:\{\s*(?:"|\}|$)|\[\s*(?:\{|\]\s*$|\[\s*[\[{]|$))')
+_JSON_START = re.compile(r'[\s\ufeff]*(?:\{\s*(?:"|\}|$)|\[\s*(?:\{|\]\s*$|\[\s*[\[{]|$))')
+_HEADER_LENGTH = 100_000
 _OTHER_FILES = {
     b"\xd0\xcf\x11\xe0": "an old Excel or Word file. Save it as xlsx or CSV",
     b"PAR1": "a Parquet file. Save it as CSV or JSON Lines",
@@ -40,12 +51,22 @@ _OTHER_FILES = {
 }
 
 
+class ManySheets(InputError):
+    def __init__(self, file: str, titles: list[str]) -> None:
+        super().__init__(file, titles)
+        self.file, self.titles = file, titles
+
+    def __str__(self) -> str:
+        return f"{self.file} has posts on the sheets {listed(self.titles)}. Choose one with --sheet."
+
+
 @dataclass
 class Records:
     file: TextFile
     format: str
     parse: Parser
     raw: Iterator[tuple[int, Any]]  # each with the line it starts on
+    quick: Quick | None = None
 
 
 @dataclass
@@ -82,81 +103,90 @@ def recognise(file: TextFile, suffix: str, options: ReadOptions, main_field: str
         return _workbook(file, options, main_field)
     pieces = file.pieces(PIECE)
     first = next((piece for piece in pieces if not piece.isspace()), "")
-    require_text(first if not _JSON_START.match(first) else first[:2], file.name, file.line)
+    if first[257:262] == "ustar":
+        raise InputError(f"{file.name} is a tar archive. Unpack it and import the folder.")
+    looks_like_json = _JSON_START.match(first) or ARCHIVE_PREFIX.match(first)
+    if not looks_like_json:
+        require_text(first, file.name, file.line)
     hinted = options.format or SUFFIXES.get(suffix)
     if not first:
         return Records(file, hinted or "text", parse_line, iter(()))
-    archive = ARCHIVE_PREFIX.match(first)
-    if hinted == "json" or (options.format is None and (archive or _JSON_START.match(first))):
-        if archive and archive[1] not in ("tweet", "tweets", "community_tweet"):
-            raise InputError(f"{file.name} holds an account's {archive[1]}. Its posts are in tweets.js.")
-        whole = archive or first.strip() == "{" or first.lstrip().startswith("[")
-        parser = JsonParser(options, named=bool(options.columns()))
-        return Records(file, "json", parser, (json_values if whole else json_lines)(first, pieces, file))
+    if hinted == "json" or (options.format is None and looks_like_json):
+        return _json(file, first, pieces, options)
     return _table_or_lines(file, first, hinted, options, main_field)
+
+
+def _json(file: TextFile, first: str, pieces: Iterator[str], options: ReadOptions) -> Records:
+    archive = None
+    if prefix := ARCHIVE_PREFIX.match(first):
+        if prefix[1] not in ("tweet", "tweets", "community_tweet"):
+            raise InputError(f"{file.name} holds an account's {prefix[1]}. Its posts are in tweets.js.")
+        archive = read_archive(file.folder) if file.folder else None
+    opening = first.lstrip("\ufeff").strip()
+    indented = opening.endswith(("{", "[")) or (opening.endswith(",") and file.name.endswith(".json"))
+    split = json_values if prefix or indented or opening.startswith("[") else json_lines
+    parser = JsonParser(options, bool(options.columns()), archive)
+    tidy = not parser.named and not archive
+    return Records(file, "json", parser, split(first, pieces, file), tidy_document if tidy else None)
 
 
 def _table_or_lines(
     file: TextFile, first: str, hinted: str | None, options: ReadOptions, main_field: str
 ) -> Records | Sheet:
     start = file.line
-    rest = iter(file)
+    lines = iter(file)
     if len(first) == PIECE and first[-1] != "\n":
-        start, first = start + 1, first + next(rest, "")
-    head = [first, *islice(rest, HEADER_LINES)]
+        start, first = start + 1, first + next(lines, "")
+    head, rest = read_ahead(chain([first], lines), HEADER_LINES)
     for number, line in enumerate(head, start):
         if line.endswith(("\n", "\r")):  # a last line may be cut inside a character
             require_text(line, file.name, number)
-    is_table = hinted in ("csv", "tsv") or bool(options.columns())
-    delimiters = ("\t",) if options.format == "tsv" else DELIMITERS
-    if hinted == "csv":  # the first wins a tie, as in a table of one column
-        delimiters = (",", *delimiters)
-    found = None
-    if options.format != "text" and options.header:
-        found = find_header(head, lambda keys: _is_header(keys, main_field, options, is_table), delimiters)
-    if found is None and (options.format == "text" or not (is_table or _has_tabs(head))):
-        lines = enumerate(chain(head, rest), start)
-        return Records(file, "text", parse_line, (each for each in lines if not each[1].isspace()))
-    at, delimiter = found or _widest(head, delimiters, options.header)
+    numbered = (each for each in enumerate(chain(head, rest), start) if not each[1].isspace())
+    if options.format == "text":
+        return Records(file, "text", parse_line, numbered)
+    named = options.columns()
+    if hinted is None and sum(line.startswith('{"') for line in head) * 2 >= len(head):
+        return Records(file, "json", JsonParser(options, bool(named)), numbered)  # its first line is cut
+
+    # The first delimiter wins a tie, as in a table of one column.
+    delimiters = ("\t",) if options.format == "tsv" else (",", *DELIMITERS) if hinted == "csv" else DELIMITERS
+    splits = [best_split(line[:_HEADER_LENGTH], delimiters) for line in head]
+    is_table = hinted is not None or bool(named) or not options.header or _looks_tabular(head, splits[0][0])
+    at = header_row([cells for cells, _ in splits], main_field, named, is_table) if options.header else None
+    if at is not None:
+        delimiter = splits[at][1]
+    elif is_table:
+        delimiter = max(delimiters, key=lambda each: _regularity(head, each))
+        at = first_wide_row([split_line(line, delimiter) for line in head]) if options.header else 0
+    else:
+        return Records(file, "text", parse_line, numbered)
     headers = split_line(head[at], delimiter)
+    spaced = options.header and is_spaced(head[at], delimiter)
     if options.header:
         at += 1
     else:
-        headers = _numbered(len(headers))
-    rows = split_rows(chain(head[at:], rest), delimiter, start + at)
+        headers = numbered_headers(len(headers))
+    rows = split_rows(chain(head[at:], rest), delimiter, start + at, spaced)
     if len(headers) == 1:  # one column needs no quotes around its commas
-        rows = ((line, cells if len(cells) == 1 else [delimiter.join(cells)]) for line, cells in rows)
+        rows = ((line, _rejoined(cells, delimiter)) for line, cells in rows)
     return Sheet(file, "tsv" if delimiter == "\t" else "csv", headers, rows)
 
 
-def _is_header(keys: list[str], main_field: str, options: ReadOptions, is_table: bool) -> bool:
-    """In a file that may be plain lines, "Great post, comment, share" is no header."""
-    if not has_column(keys, main_field, options.columns()):
-        return False
-    return is_table or len(choose_columns(keys, {})) > 1 or main_field in keys
-
-
-def _has_tabs(head: list[str]) -> bool:
-    """A table with no known header must not pass for plain lines, with its ids inside the text."""
+def _looks_tabular(head: list[str], first_cells: list[str]) -> bool:
+    """A table whose text column is unknown must not pass for plain lines, with its ids inside the text."""
     lines = [line.strip() for line in head if line.strip()]
-    return len(lines) > 1 and all("\t" in line for line in lines)
+    known = choose_columns(first_cells, {})
+    return len(known) > 1 or "id" in known or (len(lines) > 1 and all("\t" in line for line in lines))
 
 
-def _widest(head: list[str], delimiters: Sequence[str], header: bool) -> tuple[int, str]:
-    """With no known header: the delimiter that gives most lines one width, and the first such line."""
-
-    def regular(delimiter: str) -> tuple[int, int]:
-        widths = [len(split_line(line, delimiter)) for line in head]
-        usual = max(widths, key=lambda width: widths.count(width) if width > 1 else 0)
-        return (widths.count(usual), widths.index(usual)) if usual > 1 else (0, 0)
-
-    delimiter = max(delimiters, key=lambda each: regular(each)[0])
-    count, at = regular(delimiter)
-    return at if header and count * 2 > len(head) else 0, delimiter
+def _regularity(head: list[str], delimiter: str) -> int:
+    """How many lines the delimiter cuts into one and the same number of cells."""
+    widths = Counter(len(split_line(line, delimiter)) for line in head)
+    return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def _numbered(width: int) -> list[str]:
-    return [f"Column {number}" for number in range(1, width + 1)]
+def _rejoined(cells: list[str], delimiter: str) -> list[str]:
+    return cells if len(cells) == 1 or isinstance(cells, Unclosed) else [delimiter.join(cells)]
 
 
 def _workbook(file: TextFile, options: ReadOptions, main_field: str) -> Sheet:
@@ -165,21 +195,20 @@ def _workbook(file: TextFile, options: ReadOptions, main_field: str) -> Sheet:
     titles = list(sheets)
     if options.sheet is not None and options.sheet not in sheets:
         raise InputError(f"{file.name} has no sheet {options.sheet!r}. Its sheets are {listed(titles)}.")
-    known, other = {}, {}
+    known: dict[str, Sheet] = {}
+    other: dict[str, Sheet] = {}
     for title in titles if options.sheet is None else [options.sheet]:
         head = list(islice(sheets[title], HEADER_LINES))
         if not head:
             continue
-        headed = [
-            at for at, (_, cells) in enumerate(head) if has_column(cells, main_field, options.columns())
-        ]
-        at = max(headed or range(len(head)), key=lambda at: min(2, sum(map(bool, head[at][1]))))
-        headers = head[at][1] if options.header else _numbered(max(len(cells) for _, cells in head))
-        width = len(headers)
-        rest = chain(head[at + 1 :] if options.header else head, sheets[title])
-        (known if headed else other)[title] = Sheet(file, "xlsx", headers, _fitted(rest, width), titles)
+        cells = [row for _, row in head]
+        found = header_row(cells, main_field, options.columns(), True) if options.header else None
+        at = first_wide_row(cells) if found is None else found
+        headers = cells[at] if options.header else numbered_headers(max(map(len, cells)))
+        rows = _fitted(chain(head[at + 1 :] if options.header else head, sheets[title]), len(headers))
+        (other if found is None else known)[title] = Sheet(file, "xlsx", headers, rows, titles)
     if len(known) > 1:
-        raise InputError(f"{file.name} has posts on the sheets {listed(list(known))}. Choose with --sheet.")
+        raise ManySheets(file.name, list(known))
     if not known and not other:
         raise InputError(f"{file.name} is an empty workbook.")
     return next(iter((known or other).values()))

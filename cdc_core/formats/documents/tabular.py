@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 
 from cdc_core.documents import Document
 from cdc_core.errors import InputError
-from cdc_core.formats.delimited import UNCLOSED, Row, Unclosed
-from cdc_core.formats.documents.columns import choose_columns, flat_document, listed, written_time
-from cdc_core.formats.documents.fields import finished
+from cdc_core.formats.delimited import HEADER_LINES, UNCLOSED, Row, Unclosed, Unended
+from cdc_core.formats.documents.columns import choose_columns, flat_document, listed, option_for, written_time
+from cdc_core.formats.documents.fields import finished, is_rounded
 from cdc_core.formats.documents.json_records import Outcome
-from cdc_core.formats.documents.options import ReadOptions
+from cdc_core.formats.documents.options import DATE_ORDERS, ReadOptions
 from cdc_core.formats.documents.times import date_order_shown, parse_time
-from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE, LineError
+from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE, LineError, read_ahead
 
 DATE_LOOKAHEAD = 50_000  # rows searched for a date that tells day from month
 
@@ -24,7 +24,7 @@ def _require_decoded(text: str) -> None:
 
 def parse_line(line: str, ordinal: int) -> list[Outcome]:
     _require_decoded(line)
-    return [finished(Document("", line.rstrip("\r\n")), str(ordinal))]
+    return [finished(Document("", line.lstrip("\ufeff").strip()), str(ordinal))]
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class RowParser:
         if isinstance(cells, Unclosed):
             raise InputError(UNCLOSED)
         width = len(self.headers)
+        if isinstance(cells, Unended) and len(cells) < width:
+            raise InputError(f"The last row has {len(cells)} of {width} cells. It may have been cut short.")
         if len(cells) <= self.places["text"] or any(map(str.strip, cells[width:])):
             raise InputError(
                 f"The row has {len(cells)} cells and the header {width}. A text that holds the delimiter or "
@@ -49,7 +51,14 @@ class RowParser:
         if not values["text"] or values == self.values(self.headers):  # joined files repeat the header
             return [None]
         _require_decoded("".join(values.values()))
-        return [finished(flat_document(text, values, self.date_order), str(ordinal))]
+        outcomes: list[Outcome] = [finished(flat_document(text, values, self.date_order), str(ordinal))]
+        for field in ("reply_to", "retweet_of", "thread"):
+            if is_rounded(values.get(field)):
+                outcomes.append(
+                    f"The post was read without its {field} link, as a spreadsheet has rounded that to "
+                    f"{values[field]}. Export it as text, or leave it out with {option_for(field)} ''."
+                )
+        return outcomes
 
 
 def row_parser(
@@ -68,21 +77,20 @@ def row_parser(
     parser = RowParser(headers, places, options.date_order)
     if options.date_order or "time" not in places:
         return parser, rows
-    seen: list[Row] = []
-    doubtful: list[tuple[int, str]] = []
-    for line, cells in islice(rows, DATE_LOOKAHEAD):
-        seen.append((line, cells))
-        time = written_time(parser.values(cells))
-        order = date_order_shown(str(time))
-        if order in ("dmy", "mdy"):
-            return RowParser(headers, places, order), chain(seen, rows)
-        if order == "either":
-            doubtful.append((line, str(time)))
-        elif time is not None and not doubtful:
-            break
-    for line, time in doubtful:
+
+    def order_of(row: Row) -> str | None:
+        return date_order_shown(str(written_time(parser.values(row[1]))))
+
+    head, rest = read_ahead(rows, HEADER_LINES)
+    rows = chain(head, rest)
+    if not any(map(order_of, head)):
+        return parser, rows
+    head, rest = read_ahead(rows, DATE_LOOKAHEAD, lambda row: order_of(row) in DATE_ORDERS)
+    if (order := order_of(head[-1])) in DATE_ORDERS:
+        return RowParser(headers, places, order), chain(head, rest)
+    for line, cells in filter(order_of, head):
         try:
-            parse_time(time)
+            parse_time(written_time(parser.values(cells)))
         except InputError as error:
             raise LineError(file, line, str(error)) from None
-    return parser, chain(seen, rows)
+    return parser, chain(head, rest)

@@ -59,10 +59,12 @@ def _seconds(value: object, date_order: str | None) -> float:
     elif _NUMBER.fullmatch(value):
         if len(value) in (8, 12, 14) and value.isdigit() and value.startswith(("19", "20")):
             value = f"{value[:8]}T{value[8:] or '00'}"  # 20110701120000
+        elif 25_569 <= float(value) < 73_051:  # a spreadsheet's count of days, from 1970 to 2099
+            return float(round((float(value) - 25_569) * 86_400))
         elif 0 < float(value) < 1e8:
             raise InputError(
-                f"The time {value!r} is too small to be seconds since 1970. It may be a year or a "
-                "spreadsheet's day number: format the column as dates, or choose another with --time-column."
+                f"The time {value!r} is too small to be seconds since 1970. Write a whole date, or choose "
+                "another column with --time-column."
             )
         else:
             return _from_epoch(float(value))
