@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Protocol
 
 from cdc_core.documents import Span
 from cdc_core.errors import InputError
+from cdc_core.extraction.rule import RuleExtractor
+from cdc_core.extraction.spacy_pipeline import SpacyExtractor
+from cdc_core.extraction.token_classifier import TokenClassifierExtractor
 
-DEFAULT_EXTRACTOR = "rule"
+DEFAULT_EXTRACTOR = "crf"
 EXTRACTOR_CHOICES = "crf, crf:FILE, rule, spacy:PIPELINE or hf:MODEL"
 
 
@@ -19,10 +23,18 @@ class Extractor(Protocol):
 @lru_cache(maxsize=2)
 def load_extractor(spec: str = DEFAULT_EXTRACTOR) -> Extractor:
     """The extractor that `spec` names, loaded once a process."""
-    if spec == "rule":
-        from cdc_core.extraction.rule import RuleExtractor
+    kind, _, source = spec.partition(":")
+    if kind == "crf":
+        from cdc_core.extraction.crf.model import SHIPPED_MODEL, CrfModel
+        from cdc_core.extraction.crf.tagger import CrfExtractor
 
+        return CrfExtractor(CrfModel.load(Path(source).expanduser() if source else SHIPPED_MODEL))
+    if spec == "rule":
         return RuleExtractor()
+    if kind == "spacy" and source:
+        return SpacyExtractor(source)
+    if kind == "hf" and source:
+        return TokenClassifierExtractor(source)
     raise InputError(f"There is no extractor {spec!r}. Choose {EXTRACTOR_CHOICES}.")
 
 

@@ -1,0 +1,30 @@
+"""What the extractors of other libraries have in common."""
+
+import re
+from collections.abc import Iterable
+
+from cdc_core.documents import Span
+from cdc_core.errors import InputError
+
+_NAME = re.compile(r"[^\W_](?:.*[\w\u0300-\u036f])?")
+_POSSESSIVE = re.compile(r"\s*['’][sS]$")
+
+
+def missing_extra(extra: str) -> InputError:
+    return InputError(
+        f'This extractor needs {extra}. In Namesake\'s source folder, run: pip install ".[{extra}]"'
+    )
+
+
+def is_person_label(label: str) -> bool:
+    return label.upper().rpartition("-")[2] in ("PER", "PERSON")
+
+
+def tidy_spans(text: str, bounds: Iterable[tuple[int, int]]) -> list[Span]:
+    """Spans as the CRF gives them: in order, on one line, with no possessive, outer punctuation or handle."""
+    spans: list[Span] = []
+    for start, end in sorted(bounds):
+        name = _NAME.search(text, max(start, spans[-1].end if spans else 0), end)
+        if name and text[name.start() - 1 : name.start()] != "@":
+            spans.append(Span(name.start(), name.start() + len(_POSSESSIVE.sub("", name[0]))))
+    return spans
