@@ -30,7 +30,7 @@ class StreamSettings:
 
     sampling: str = "diversity-cache-win"
     sample_size: int = 79_761  # one day of the thesis's stream
-    link_threshold: float = 0.6
+    link_threshold: float = 0.82
     replace_threshold: float | None = None
     cache_share: float = 0.5
     insert_probability: float = 0.5
