@@ -98,6 +98,56 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "review_items",
+        sa.Column("review", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("row", sa.Integer(), nullable=False),
+        sa.Column("doc", sa.Text(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("stratum", sa.Integer(), nullable=True),
+        sa.Column("person", sa.Text(), nullable=True),
+        sa.Column("first", sa.Text(), nullable=True),
+        sa.Column("first_actor", sa.Text(), nullable=True),
+        sa.Column("second", sa.Text(), nullable=True),
+        sa.Column("second_actor", sa.Text(), nullable=True),
+        sa.Column("turn", sa.Integer(), nullable=True),
+        sa.Column("settled", sa.Text(), nullable=True),
+        sa.Column("settled_by", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("review", "position"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_review_items_row", "review_items", ["review", "row"], unique=False)
+    op.create_index("ix_review_items_second", "review_items", ["review", "second"], unique=False)
+    op.create_table(
+        "review_people",
+        sa.Column("review", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("entity", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("review", "id"),
+    )
+    op.create_table(
+        "review_seats",
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("review", sa.Integer(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("returns", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("actor", "review"),
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("seed", sa.Integer(), nullable=True),
+        sa.Column("frame", sa.JSON(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("created", sa.Float(), nullable=False),
+        sa.Column("finished", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
