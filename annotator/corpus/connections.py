@@ -9,7 +9,8 @@ from typing import cast
 import msgspec
 
 from annotator.errors import Refusal
-from annotator.store.project import Project
+from annotator.store.faults import explaining_faults
+from annotator.store.project import CORPUS_FILE, Project
 
 QUERY_SECONDS = 10.0
 
@@ -22,7 +23,7 @@ class TooSlow(Refusal):
 @contextmanager
 def borrowed(project: Project) -> Iterator[sqlite3.Connection]:
     """A pooled connection outside any transaction. One left open is rolled back at the end."""
-    with project.corpus.connect() as pooled:
+    with project.corpus.connect() as pooled, explaining_faults(project.folder / CORPUS_FILE):
         db = cast(sqlite3.Connection, pooled.connection.driver_connection)
         try:
             yield db

@@ -211,13 +211,6 @@ def writing(project: Project, progress: Progress = no_progress) -> Iterator[Writ
             writer = Writer(db)
             yield writer
             writer.commit()
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-                raise
-            raise OSError(
-                f"Could not write to {project.folder} ({error}). The disk is probably full. What was saved "
-                "is intact: free some space, then run the same command to carry on."
-            ) from error
         finally:
             db.rollback()
             db.execute(f"PRAGMA cache_size = {usual_cache}")
