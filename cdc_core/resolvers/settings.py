@@ -23,7 +23,7 @@ def option_name(name: str) -> str:
 @dataclass(frozen=True)
 class Setting:
     name: str
-    kind: Literal["integer", "number", "choice", "flag", "file"]
+    kind: Literal["integer", "number", "choice", "flag", "file", "text"]
     default: Any
     help: str
     choices: tuple[str, ...] = ()
@@ -44,6 +44,8 @@ class Setting:
         if value is None or value == "":
             return self.default
         text = str(value).strip()
+        if self.kind == "text":
+            return text
         if self.kind == "file":
             return Path(str(value))
         if self.kind == "flag":
