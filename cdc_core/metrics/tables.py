@@ -69,6 +69,21 @@ def comparisons_table(comparisons: Sequence[Comparison]) -> Table:
     return Table("Paired test", columns, rows, digits=3)
 
 
+def side_by_side_table(first: Result, second: Result, comparisons: Sequence[Comparison]) -> Table:
+    tests = {pair.metric: [*_percent(pair.difference, *pair.interval), pair.p] for pair in comparisons}
+    rows = [
+        [
+            TITLES[name],
+            *_percent(values["f1"], second.metrics[name]["f1"]),
+            *tests.get(name, [None] * 4),
+            first.notes.get(name, ""),
+        ]
+        for name, values in first.metrics.items()
+    ]
+    columns = ("Metric", first.file, second.file, "Gap", *_INTERVAL, "p", "Note")
+    return Table("F1, and the paired test of first less second", columns, rows, digits=3)
+
+
 def worst_first(people: Iterable[Outcome]) -> list[Outcome]:
     return sorted(people, key=lambda person: (person.score, -person.mentions))
 
