@@ -1,0 +1,141 @@
+"""What follows from names alone. It is worked out once for each distinct naming, not for each chain."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from math import log10, prod
+
+import numpy as np
+
+from cdc_core.documents import PERSON
+from cdc_core.names.gazetteer import first_names, surnames
+from cdc_core.names.nicknames import full_names_of
+from cdc_core.resolvers.pairwise.bags import Array, Bags, bags_of, code, weighted_bags
+from cdc_core.resolvers.pairwise.evidence import Naming
+from cdc_core.resolvers.pairwise.lexicon import GENERATIONS, STOP_WORDS
+from cdc_core.text.similarity import soundex
+
+FULL_NAMES_KEPT = 8  # for each word
+_POPULATION = 300_000_000
+
+Columns = dict[str, Bags | Array]
+AliasGroups = Iterable[Iterable[str]]
+
+
+def skip_bigrams(name: str) -> set[str]:
+    """Pairs of letters with 0, 1 or 2 between them. A star marks a gap."""
+    grams = {name[at : at + 2] for at in range(len(name) - 1)}
+    grams.update(f"{a}*{b}" for gap in (2, 3) for a, b in zip(name, name[gap:], strict=False))
+    return grams or {name}
+
+
+def describe_namings(
+    namings: Sequence[Naming], counts: Sequence[int], stated: AliasGroups, listed: AliasGroups
+) -> Columns:
+    """`counts` are chains a naming; `stated` and `listed` are groups of names for one entity."""
+    names = [names for _, names in namings]
+    longest = [each[0] for each in names]
+    words = [_words(name) for name in longest]
+    stated_in, listed_in = _memberships(stated), _memberships(listed)
+    full_names = _full_name_shares(namings, words, counts)
+    nicknamed = [
+        _with_formal_first_name(each) if kind == PERSON else []
+        for (kind, _), each in zip(namings, words, strict=True)
+    ]
+    stated_groups = [
+        [f"stated {group}" for name in each for group in stated_in.get(name, ())] for each in names
+    ]
+    listed_groups = [
+        [f"listed {group}" for name in each for group in listed_in.get(name, ())] for each in names
+    ]
+    return {
+        "type": np.array([code(kind) for kind, _ in namings], np.int32),
+        "person": np.array([kind == PERSON for kind, _ in namings], bool),
+        "longest": np.array(longest, object),
+        "first": np.array([each[0] for each in words], object),
+        "last": np.array([each[-1] for each in words], object),
+        "joined": np.array(["".join(each) for each in words], object),
+        "initials": np.array([_initials(each) for each in words], object),
+        "length": np.array([len(each) for each in words], np.int32),
+        "commonness": np.array([_commonness(each) for each in words], np.float32),
+        "rivalry": np.array([1 - max(shares.values(), default=1) for shares in full_names], np.float32),
+        "names": bags_of(names),
+        "words": bags_of({word for name in each for word in _words(name)} for each in names),
+        "middle": bags_of([word[0] for word in each[1:-1]] for each in words),
+        "generation": bags_of(name.split()[len(each) :] for name, each in zip(longest, words, strict=True)),
+        "sounds": bags_of({_sound(word) for name in each for word in _words(name)} for each in names),
+        "longest_bigrams": bags_of(map(_bigrams, longest)),
+        "bigrams": bags_of(set().union(*map(_bigrams, each)) for each in names),
+        "longest_skip_bigrams": bags_of(map(skip_bigrams, longest)),
+        "skip_bigrams": bags_of(set().union(*map(skip_bigrams, each)) for each in names),
+        "full_names": weighted_bags(full_names),
+        "nicknamed": bags_of(nicknamed),
+        "stated": bags_of(stated_groups),
+        "listed": bags_of(listed_groups),
+        "acronyms": bags_of([_initials(each) or each[0]] for each in words),
+    }
+
+
+def _words(name: str) -> list[str]:
+    words = name.split() or [name]
+    return words[:-1] if len(words) > 1 and words[-1] in GENERATIONS else words
+
+
+def _bigrams(name: str) -> set[str]:
+    return {name[at : at + 2] for at in range(len(name) - 1)} or {name}
+
+
+@lru_cache(maxsize=1 << 16)
+def _sound(word: str) -> str:
+    """A word in another script stands for itself."""
+    return soundex(word) or word
+
+
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words if word not in STOP_WORDS) if len(words) > 1 else ""
+
+
+def _with_formal_first_name(words: list[str]) -> list[str]:
+    """`bob smith` and `robert smith` both give `robert smith`."""
+    surname = words[-1] if len(words) > 1 else ""
+    return [f"{first} {surname}" for first in full_names_of(words[0]) | {words[0]}]
+
+
+def _memberships(groups: AliasGroups) -> dict[str, list[int]]:
+    memberships = defaultdict(list)
+    for number, group in enumerate(groups):
+        for name in group:
+            memberships[name].append(number)
+    return memberships
+
+
+def _full_name_shares(
+    namings: Sequence[Naming], words: Sequence[list[str]], counts: Sequence[int]
+) -> list[dict[str, float]]:
+    """A single word may stand for each full name of the corpus that holds it, by that name's share."""
+    holders: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for (kind, _), each, count in zip(namings, words, counts, strict=True):
+        if len(each) > 1:
+            for word in (each[0], each[-1]):
+                holders[kind, word][f"{each[0]} {each[-1]}"] += count
+
+    def shares(full_names: Counter[str]) -> dict[str, float]:
+        total = full_names.total()
+        return {name: count / total for name, count in full_names.most_common(FULL_NAMES_KEPT)}
+
+    return [
+        {f"{each[0]} {each[-1]}": 1.0} if len(each) > 1 else shares(holders[kind, each[0]])
+        for (kind, _), each in zip(namings, words, strict=True)
+    ]
+
+
+@cache
+def _births() -> int:
+    return sum(entry.births for entry in first_names().values())
+
+
+def _commonness(words: list[str]) -> float:
+    """How many in the US bear the name, on a log scale from 0 (nobody) to 1 (ten million)."""
+    known = first_names().get(words[0])
+    shares = (known.births / _births() if known else 0), surnames().get(words[-1], 0) / 1e6
+    return log10(1 + _POPULATION * (prod(shares) if len(words) > 1 else max(shares))) / 7
