@@ -1,12 +1,14 @@
 """Documents turned into the values that the tables hold. Workers do this, so it needs no database."""
 
 from collections.abc import Iterable, Sequence
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from annotator.corpus.tokens import SECONDS_A_DAY, author_token, date_tokens, spaced_terms
+from annotator.corpus.tokens import SECONDS_A_DAY, author_token, date_tokens, in_vocabulary, spaced_terms
 from cdc_core.documents import Document, Span
 from cdc_core.text.folding import plain
 
@@ -24,6 +26,11 @@ class Origin(IntEnum):
     NOWHERE = 2
 
 
+class TermCounts(NamedTuple):
+    spaced: str  # one string crosses between processes much faster than thousands
+    documents: list[int]
+
+
 @dataclass
 class Records:
     """Column by column, which is the quickest form to pickle and to insert. Rows count from 0."""
@@ -32,7 +39,7 @@ class Records:
     indexed: list[str]
     days: list[int | None]
     mentions: list[MentionRecord]
-    terms: str  # each document's distinct terms, with spaces between
+    terms: TermCounts
 
     def __len__(self) -> int:
         return len(self.indexed)
@@ -45,7 +52,7 @@ class Records:
             [self.indexed[row] for row in kept],
             [self.days[row] for row in kept],
             [(rows[mention[0]], *mention[1:]) for mention in self.mentions if mention[0] in rows],
-            _distinct_terms(map(spaced_terms, columns["text"])),
+            _count_terms(map(spaced_terms, columns["text"])),
         )
 
 
@@ -55,8 +62,10 @@ def mention_records(row: int, text: str, spans: Iterable[Span]) -> list[MentionR
     return [(row, s.start, s.end, s.type, s.chain, plain(text[s.start : s.end])) for s in distinct.values()]
 
 
-def _distinct_terms(spaced: Iterable[str]) -> str:
-    return " ".join(map(" ".join, map(set, map(str.split, spaced))))
+def _count_terms(spaced: Iterable[str]) -> TermCounts:
+    counts = Counter(chain.from_iterable(map(set, map(str.split, spaced))))
+    terms = list(filter(in_vocabulary, counts))
+    return TermCounts(" ".join(terms), list(map(counts.__getitem__, terms)))
 
 
 def to_records(documents: Sequence[Document], origins: Sequence[Origin] | None = None) -> Records:
@@ -76,4 +85,4 @@ def to_records(documents: Sequence[Document], origins: Sequence[Origin] | None =
         if document.mentions
         for mention in mention_records(row, document.text, document.mentions)
     ]
-    return Records(columns, indexed, days, mentions, _distinct_terms(spaced))
+    return Records(columns, indexed, days, mentions, _count_terms(spaced))

@@ -1,18 +1,19 @@
 """The one writer of the corpus. It keeps the index, the vocabulary and the totals in step with the posts."""
 
+import operator
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from annotator.corpus.connections import as_json, borrowed
-from annotator.corpus.records import MentionRecord, Records, to_records
-from annotator.corpus.tokens import in_vocabulary, sound_code
+from annotator.corpus.records import MentionRecord, Records, TermCounts, to_records
+from annotator.corpus.tokens import sound_code
 from annotator.store.project import Project
 from cdc_core.documents import PERSON, Document
 from cdc_core.progress import Progress, no_progress
@@ -20,11 +21,12 @@ from cdc_core.progress import Progress, no_progress
 WAITING = "Waiting for another import, extraction or removal to finish"
 # Each commit rewrites much of the vocabulary, so commits are as far apart as lost work and memory allow.
 COMMIT_DOCUMENTS = 400_000
-COMMIT_SECONDS = 20
+COMMIT_SECONDS = 60
 _COMMIT_TERMS = 500_000
 CACHE_KIB = 192 * 1024
 _LOCK_FILE = "corpus.lock"
 _CHUNK = 10_000
+_ROWS_A_STATEMENT = 100
 
 
 class Added(NamedTuple):
@@ -42,7 +44,7 @@ class Writer:
         self.db = db
         self._unsaved = 0
         self._saved_at = time.monotonic()
-        self._terms: Counter[str] = Counter()
+        self._terms: dict[str, int] = {}
         self._spellings: Counter[str] = Counter()
         self._documents = self._mentions = 0
         db.create_function("sound_code", 1, sound_code, deterministic=True)
@@ -94,9 +96,8 @@ class Writer:
         columns = {
             name: values for name, values in records.columns.items() if values.count(None) < len(values)
         }
-        self.db.executemany(
-            f"INSERT INTO documents (row, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",
-            zip(count(first), *columns.values()),
+        self._insert_all(
+            f"documents (row, {', '.join(columns)})", 1 + len(columns), zip(count(first), *columns.values())
         )
         self.db.executemany(
             "INSERT INTO search (rowid, tokens) VALUES (?, ?)", enumerate(records.indexed, first)
@@ -109,10 +110,25 @@ class Writer:
             "SET documents = documents + excluded.documents, last_row = excluded.last_row",
             [(d, n, first_rows[d], last_rows[d]) for d, n in Counter(records.days).items() if d is not None],
         )
-        self._terms.update(records.terms.split())
+        self._tally(records.terms, operator.add)
         self._last_row += len(records)
         self._documents += len(records)
         self._unsaved += len(records)
+
+    def _tally(self, counts: TermCounts, combine: Callable[[int, int], int]) -> None:
+        terms = counts.spaced.split()
+        totals = map(combine, map(self._terms.get, terms, repeat(0)), counts.documents)
+        self._terms.update(zip(terms, totals, strict=True))
+
+    def _insert_all(self, target: str, width: int, rows: Iterable[Sequence[object]]) -> None:
+        """Many rows a statement. Without `OR FAIL`, each statement would make the index write a segment."""
+        values, row = list(chain.from_iterable(rows)), f"({', '.join('?' * width)})"
+        whole = len(values) - len(values) % (step := width * _ROWS_A_STATEMENT)
+        for start, end, size in ((0, whole, step), (whole, len(values), width)):
+            self.db.executemany(
+                f"INSERT OR FAIL INTO {target} VALUES {', '.join([row] * (size // width))}",
+                (values[at : at + size] for at in range(start, end, size)),
+            )
 
     def delete(self, rows: Sequence[int], records: Records) -> None:
         """`records` are those of `rows`, in order: the index forgets a row only when shown its tokens."""
@@ -124,7 +140,7 @@ class Writer:
         self.db.executemany("DELETE FROM documents WHERE row = ?", zip(rows))
         self.db.executemany("UPDATE days SET documents = documents - 1 WHERE day = ?", zip(records.days))
         self.db.execute("DELETE FROM days WHERE documents = 0")
-        self._terms.subtract(records.terms.split())
+        self._tally(records.terms, operator.sub)
         self._documents -= len(rows)
 
     def add_mentions(self, mentions: Sequence[MentionRecord]) -> None:
@@ -155,8 +171,8 @@ class Writer:
 
     def save_counts(self) -> None:
         newest_term = self.db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()[0]
-        self._add_counts("terms", "term", "documents", self._terms, filter(in_vocabulary, self._terms))
-        self._add_counts("spellings", "spelling", "mentions", self._spellings, self._spellings)
+        self._add_counts("terms", "term", "documents", self._terms)
+        self._add_counts("spellings", "spelling", "mentions", self._spellings)
         # Handles get no sound code, as there are millions.
         self.db.execute(
             "UPDATE terms SET metaphone = sound_code(term) WHERE id > ? AND term NOT GLOB '@*'",
@@ -170,13 +186,11 @@ class Writer:
         self._unsaved = self._documents = self._mentions = 0
         self._saved_at = time.monotonic()
 
-    def _add_counts(
-        self, table: str, key: str, total: str, changes: Counter[str], words: Iterable[str]
-    ) -> None:
+    def _add_counts(self, table: str, key: str, total: str, changes: dict[str, int]) -> None:
         self.db.executemany(
             f"INSERT INTO {table} ({key}, {total}) VALUES (?, ?) "
             f"ON CONFLICT DO UPDATE SET {total} = {total} + excluded.{total}",
-            [(word, changes[word]) for word in sorted(words)],
+            [(word, changes[word]) for word in sorted(changes)],
         )
         self.db.executemany(
             f"DELETE FROM {table} WHERE {key} = ? AND {total} <= 0",

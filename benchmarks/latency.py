@@ -1,0 +1,226 @@
+"""Latency over HTTP on a large corpus: search, near terms, batches, saves (also during an import) and pages.
+
+    python benchmarks/latency.py CORPUS PROJECT
+
+PROJECT is a throwaway project into which CORPUS/documents.jsonl has been imported, as
+`benchmarks/importing.py --keep` leaves. The run adds copies of some posts to it under new ids.
+Labels go to a scratch project that shares its corpus file.
+"""
+
+import argparse
+import http.client
+import json
+import random
+import re
+import resource
+import subprocess
+import tempfile
+import time
+import uuid
+from collections import Counter, defaultdict
+from html import unescape
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from measure import NAMESAKE, machine, verdict
+
+from annotator.corpus.documents import corpus_totals
+from annotator.store.project import CORPUS_FILE, Project
+
+LARGEST_FOR_TARGETS = 6_000_000  # above this, the one target is a second
+IMPORTED_MEANWHILE = 450_000  # enough for a commit to fall among the saves
+TARGET_MS = {"name search": 100, "terms": 100, "next batch": 100, "save": 20, "page": 300}
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+        self.times: dict[str, list[tuple[float, str]]] = defaultdict(list)
+
+    def fetch(self, kind: str, path: str, body: object = None) -> bytes:
+        payload = None if body is None else json.dumps(body)
+        began = time.perf_counter()
+        self.connection.request(
+            "POST" if payload else "GET", path, payload, {"Content-Type": "application/json"}
+        )
+        reply = self.connection.getresponse()
+        data = reply.read()
+        self.times[kind].append((1000 * (time.perf_counter() - began), path))
+        if reply.status >= 400:
+            raise RuntimeError(f"{path}: {reply.status} {data[:300]!r}")
+        return data
+
+    def api(self, kind: str, route: str, body: object = None, **query: object) -> Any:
+        return json.loads(self.fetch(kind, f"/api/v1/{quote(route)}?{urlencode(query)}".rstrip("?"), body))
+
+    def label(self, kind: str, entity: str, mentions: list[dict[str, Any]]) -> str:
+        decision = {"id": str(uuid.uuid4()), "kind": "label", "entity": entity, "mentions": mentions}
+        self.api(kind, "decisions", decision)
+        return decision["id"]
+
+
+def sample_posts(documents: Path) -> list[dict[str, Any]]:
+    with documents.open("rb") as lines:
+        return [json.loads(line) for line in islice(lines, 50_000)]
+
+
+def full_names(posts: list[dict[str, Any]]) -> list[str]:
+    """The commonest first."""
+    spellings = (post["text"][span["start"] : span["end"]] for post in posts for span in post["mentions"])
+    counts = Counter(spelling for spelling in spellings if re.fullmatch("[A-Z][a-z]+ [A-Z][a-z]+", spelling))
+    return [name for name, _ in counts.most_common()]
+
+
+def look_up(client: Client, names: list[str], posts: list[dict[str, Any]]) -> None:
+    """No search is made twice, as the server remembers the latest."""
+    rng = random.Random(1)
+    chosen = names[:30] + rng.sample(names[30:], 30)
+    words = list(dict.fromkeys(word for name in chosen for word in name.split()))
+    client.api("first search after a start", "search", q=names[-1])
+    for word in words:
+        client.api("name search", "search", q=word)
+    for name in chosen[::2]:
+        client.api("name search", "search", q=name)
+        client.api("name search", "search", q=f'"{name}"')
+    for method in ("edit", "jaro-winkler", "metaphone"):
+        for word in words[::3]:
+            client.api(f"terms: {method}", "terms", q=word, method=method)
+    day = posts[0]["time"][:10]
+    for word, post in zip(words[:20], rng.sample(posts, 20), strict=True):
+        client.api("search by prefix", "search", q=f"{word[:4]}*")
+        client.api("search by author", "search", author=post["author"])
+        client.api("search by date", "search", q=word, since=day, until=day)
+    for word, _ in Counter(
+        w for post in posts for w in re.findall("[a-z]+", post["text"].lower())
+    ).most_common(5):
+        total = client.api("search for the commonest words", "search", q=word)["total"]
+        last = client.api("last page of those, by offset", "search", q=word, offset=total - 2, limit=1)
+        assert (
+            len(client.api("last page of those, by cursor", "search", q=word, after=last["next"])["hits"])
+            == 1
+        )
+
+
+def annotate(client: Client, names: list[str]) -> tuple[str, list[dict[str, Any]]]:
+    """Labels batches of three names and hunts their people. Returns a person and mentions left to label."""
+    for name in (names[0], names[20], names[200]):
+        first = name.split()[0]
+        client.api("starting a name or person", "names", {"name": first})
+        people: dict[str, str] = {}
+        for number in range(25):
+            rows = client.api("next batch" if number else "first batch of a name", f"names/{first}/next")[
+                "rows"
+            ]
+            if not rows:
+                break
+            mention = rows[0]["mentions"][0]
+            spelling = rows[0]["text"][mention["start"] : mention["end"]]
+            if spelling not in people:
+                people[spelling] = client.api("starting a name or person", "entities", {"name": spelling})[
+                    "id"
+                ]
+            client.label("save", people[spelling], [mention for row in rows for mention in row["mentions"]])
+        for entity in islice(people.values(), 3):
+            for number in range(8):
+                kind = "next batch: hunt" if number else "first batch of a hunt"
+                if rows := client.api(kind, f"entities/{entity}/next")["rows"]:
+                    client.label("save", entity, [mention for row in rows for mention in row["mentions"]])
+    hits = client.api("name search", "search", q=names[100].split()[0])["hits"]
+    return entity, [
+        {"doc": hit["doc"], "start": span["start"], "end": span["end"]}
+        for hit in hits
+        for span in hit["mentions"][:1]
+        if not hit["labels"]
+    ][:20]
+
+
+def visit_pages(client: Client) -> None:
+    """Follows links from the home page, two pages of each kind."""
+    waiting, seen, kinds = ["/"], {"/"}, Counter[str]()
+    while waiting:
+        path = waiting.pop(0)
+        html = client.fetch("first visit of a page", path).decode(errors="replace")
+        for _ in range(3):
+            client.fetch("page", path)
+        for link in map(unescape, re.findall(r'(?:href|img[^>]* src)="(/[^"#]*)', html)):
+            kind = re.sub(r"(?<=/names/)[^/?]+|(?<=/people/)[^/?]+|(?<==)[^&]*", "", link)
+            is_page = not re.match(r"/(static|api)/|.*\.(jsonl?|tsv|csv|pdf|zip|conll|gz)\b", link)
+            if is_page and link not in seen and kinds[kind] < 2:
+                kinds[kind] += 1
+                seen.add(link)
+                waiting.append(link)
+
+
+def save_during_import(
+    client: Client, folder: Path, documents: Path, entity: str, mentions: list[Any]
+) -> None:
+    copies, mark = folder / "copies.jsonl", uuid.uuid4().hex[:6]
+    with documents.open("rb") as lines, copies.open("w") as output:
+        for post in map(json.loads, islice(lines, IMPORTED_MEANWHILE)):
+            print(json.dumps(post | {"id": f"{mark}-{post['id']}"}), file=output)
+    with subprocess.Popen([*NAMESAKE, "--project", folder, "import", copies]) as importing:
+        while importing.poll() is None:
+            decision = client.label("save during an import", entity, mentions)
+            client.api(
+                "save during an import",
+                "decisions",
+                {"id": f"un{decision}", "kind": "undo", "decision": decision},
+            )
+            time.sleep(0.1)
+    assert importing.returncode == 0
+
+
+def report(times: dict[str, list[tuple[float, str]]], documents: int) -> None:
+    for kind, taken in times.items():
+        taken.sort()
+        median, p95, (longest, path) = taken[len(taken) // 2][0], taken[int(0.95 * len(taken))][0], taken[-1]
+        figures = f"median {median:.0f} ms, p95 {p95:.0f} ms, longest {longest:.0f} ms of {len(taken)}"
+        target = next((ms for start, ms in TARGET_MS.items() if kind.startswith(start)), None)
+        if target and documents <= LARGEST_FOR_TARGETS:
+            verdict(
+                kind,
+                f"{figures} [{path}]" if p95 >= target else figures,
+                f"p95 under {target} ms",
+                p95 < target,
+            )
+        else:
+            verdict(
+                kind, f"{figures} [{path}]" if longest >= 1000 else figures, "none over 1 s", longest < 1000
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("--search-only", action="store_true", help="only search and terms; changes nothing")
+    args = parser.parse_args()
+    file = args.corpus / "documents.jsonl"
+    posts = sample_posts(file)
+    names = full_names(posts)
+    with tempfile.TemporaryDirectory(dir=args.project) as scratch:
+        folder = Path(scratch)
+        (folder / CORPUS_FILE).symlink_to((args.project / CORPUS_FILE).resolve(strict=True))
+        with Project(folder, create=True) as project:
+            documents = corpus_totals(project).documents
+        print(f"{documents:,} documents; {machine()}")
+        command = [*NAMESAKE, "--project", folder, "serve", "--port", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            client = Client(int(re.findall(r":(\d+)/", server.stdout.readline())[-1]))
+            try:
+                look_up(client, names, posts)
+                if not args.search_only:
+                    entity, mentions = annotate(client, names)
+                    visit_pages(client)
+                    save_during_import(client, folder, file, entity, mentions)
+            finally:
+                server.terminate()
+                report(client.times, documents)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"largest process: {peak:,.0f} MB; {machine()}")
+
+
+if __name__ == "__main__":
+    main()
