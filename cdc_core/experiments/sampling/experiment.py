@@ -52,7 +52,8 @@ def run_experiment(
     traces = follow_policies(folds, sizes[len(sizes) // 2], link)
     notes = [
         f"{mentions:,} mentions in {plan.slices} slices, scored against "
-        f"{'complete' if plan.complete else 'partial'} gold. The first slice set the link threshold to {link:g}.",
+        f"{'complete' if plan.complete else 'partial'} gold. "
+        f"The first slice set the link threshold to {link:g}.",
         "* is better than window, and † better than the same policy without diversity "
         "(Wilcoxon signed-rank test over the slices, at 5%).",
     ]

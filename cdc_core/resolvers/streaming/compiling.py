@@ -1,9 +1,14 @@
 """How the inner loops are compiled. They allocate nothing, so they run without reference counts."""
 
+import inspect
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -13,8 +18,19 @@ Array = NDArray[Any]
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@cache
+def _checksum(folder: Path) -> int:
+    """Of the sources that compiled code in this folder may draw on."""
+    here = Path(__file__).parent
+    sources = [path.read_bytes() for path in sorted({*here.glob("*.py"), *folder.glob("*.py")})]
+    kernels = [source for source in sources if b"\n@inner" in source or b"\n@compiled" in source]
+    return zlib.crc32(b"".join([*kernels, (here / "similarity.py").read_bytes()]))
+
+
 def compiled(function: Callable[..., Any]) -> Any:
     """For a function that Python calls. The code is cached beside the package, or in the user's cache."""
+    # Numba notices changes to the function's own file only, but does file its cache under this name.
+    function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent):08x}"
     try:
         return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither folder can be written to
@@ -34,6 +50,21 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.int64), generate
+
+
+@intrinsic
+def prefetch(_context: Any, array_type: Any, _index: Any) -> Any:
+    """Start fetching `array[index]` from memory, so that several such waits overlap."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        array = context.make_array(array_type)(context, builder, arguments[0])
+        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), ir.IntType(8).as_pointer())
+        to_read, keep_close, is_data = (ir.IntType(32)(value) for value in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[to_read.type] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, to_read, keep_close, is_data])
+
+    return types.void(array_type, types.int64), generate
 
 
 @inner

@@ -162,7 +162,7 @@ def _read_names(text: Array, starts: Array, bigrams: Array) -> None:
 
 @inner
 def _count_terms(text: Array, at: int, in_word: Array, places: Array, found: Array) -> tuple[int, int]:
-    """Put one text's distinct terms and their counts in `found`. Gives how many, and the next text's start."""
+    """Put one text's distinct terms and their counts in `found`. Gives how many, and where it ended."""
     codes, counts, cells = found[0], found[1], found[2]
     mask = len(places) - 1
     distinct = 0

@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, lowest_bit
-from cdc_core.resolvers.streaming.features import UNIT_WEIGHT, WEIGHT_BITS, WEIGHT_MASK, Features
+from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, lowest_bit, prefetch
+from cdc_core.resolvers.streaming.features import (
+    MAX_NAME_LENGTH,
+    UNIT_WEIGHT,
+    WEIGHT_BITS,
+    WEIGHT_MASK,
+    Features,
+)
 from cdc_core.resolvers.streaming.sample import (
     BIGRAM_ROWS,
     EMPTY_ROW,
@@ -30,6 +36,7 @@ class Scratch(NamedTuple):
     """Working space for one search. It holds nothing between mentions."""
 
     term_table: Array
+    bigram_table: Array  # the name's bigrams by row, then those whose row was taken
     chosen_rows: Array
     passed: Array  # one bit a group
     names: Array  # MATCH records of groups
@@ -39,6 +46,7 @@ class Scratch(NamedTuple):
 def new_scratch(sample: Sample) -> Scratch:
     return Scratch(
         np.zeros(_TERM_CELLS, np.int64),
+        np.full(BIGRAM_ROWS + MAX_NAME_LENGTH, NONE, np.int64),
         np.zeros(_COUNTED, np.int64),
         np.zeros(sample.rows.shape[1], np.int64),
         np.zeros(len(sample.groups), MATCH),
@@ -139,30 +147,64 @@ def _sift(rows: Array, words: int, chosen: Array, length: int, floor: float, pas
 
 
 @inner
-def similar_names(sample: Sample, scratch: Scratch, name: Array, type_code: int, floor: float) -> int:
-    """List in `scratch.names` every group of this type whose name's cosine reaches `floor`. Gives how many."""
-    floor -= _ROUNDING
+def _sifted_groups(sample: Sample, scratch: Scratch, name: Array, floor: float) -> int:
     for at in range(_COUNTED):
         scratch.chosen_rows[at] = bigram_row(name[at]) if at < len(name) else EMPTY_ROW
     words = (sample.counts[0]["groups"] + 63) >> 6
     _sift(sample.rows, words, scratch.chosen_rows, len(name), floor, scratch.passed)
-    found = 0
+    passed = 0
     for word in range(words):
         bits = scratch.passed[word]
         while bits:
             index = word << 6 | lowest_bit(bits)
             bits &= bits - 1
-            group = sample.groups[index]
-            other = sample.heap[group["start"] : group["start"] + group["length"]]
-            shared = 0
-            for at in range(len(name)):
-                for other_at in range(len(other)):
-                    shared += name[at] == other[other_at]
-            cosine = shared / math.sqrt(len(name) * len(other)) if shared else 0.0
-            if cosine >= floor and group["type"] == type_code:
-                scratch.names[found]["index"], scratch.names[found]["name"] = index, cosine
-                found += 1
+            prefetch(sample.groups, index)
+            scratch.names[passed]["index"] = index
+            passed += 1
+    return passed
+
+
+@inner
+def similar_names(sample: Sample, scratch: Scratch, name: Array, type_code: int, floor: float) -> int:
+    """List in `scratch.names` the groups of this type whose cosine reaches `floor`. Gives how many."""
+    floor -= _ROUNDING
+    groups, heap, names, table = sample.groups, sample.heap, scratch.names, scratch.bigram_table
+    passed = _sifted_groups(sample, scratch, name, floor)
+    for at in range(passed):
+        group = groups[names[at]["index"]]
+        prefetch(heap, group["start"])
+        prefetch(heap, group["start"] + group["length"] - 1)
+    table_end = BIGRAM_ROWS
+    for at in range(len(name)):
+        taken = table[bigram_row(name[at])] != NONE
+        table[table_end if taken else bigram_row(name[at])] = name[at]
+        table_end += taken
+    found = 0
+    for candidate in range(passed):
+        index = names[candidate]["index"]
+        group = groups[index]
+        other = heap[group["start"] : group["start"] + group["length"]]
+        shared = 0
+        for at in range(len(other)):
+            shared += table[bigram_row(other[at])] == other[at]
+        for extra in range(BIGRAM_ROWS, table_end):
+            for at in range(len(other)):
+                shared += table[extra] == other[at]
+        cosine = shared / math.sqrt(len(name) * len(other)) if shared else 0.0
+        names[found]["index"], names[found]["name"] = index, cosine
+        if cosine >= floor and group["type"] == type_code:
+            prefetch(sample.slots, group["newest"])
+            found += 1
+    for at in range(len(name)):
+        table[bigram_row(name[at])] = NONE
     return found
+
+
+@inner
+def _prefetch_context(sample: Sample, index: int) -> None:
+    slot = sample.slots[index]
+    for at in range(slot["start"], slot["start"] + 24, 8):  # the cache lines of a post's terms
+        prefetch(sample.heap, at)
 
 
 @inner
@@ -205,7 +247,10 @@ def find_neighbour(
     floor = (best - TOLERANCE - weight) / (1 - weight) if weight < 1 else 0.0
     # Another name comes closest by holding all of this one's bigrams and one more.
     if floor <= math.sqrt(len(name) / (len(name) + 1)) + _ROUNDING:
-        for at in range(similar_names(sample, scratch, name, type_code, floor)):
+        similar = similar_names(sample, scratch, name, type_code, floor)
+        for at in range(similar):
+            _prefetch_context(sample, sample.groups[scratch.names[at]["index"]]["newest"])
+        for at in range(similar):
             other = scratch.names[at]
             if other["index"] != same:
                 best, found = _read_group(sample, scratch, other["index"], other["name"], weight, best, found)

@@ -35,5 +35,5 @@ def read_state(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError, AttributeError):
         pass
     raise InputError(
-        f"{path} is not a saved state, or is damaged or cut short. Give --resume a file that --save-state wrote."
+        f"{path} is not a saved state, or is damaged. Give --resume a file that --save-state wrote."
     )
