@@ -1,7 +1,7 @@
 """Documents turned into the values that the tables hold. Workers do this, so it needs no database."""
 
-from collections.abc import Iterable, Sequence
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import chain
