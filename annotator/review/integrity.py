@@ -106,10 +106,8 @@ def check_project(project: Project, corpus: bool = False) -> dict[str, list[str]
 
 def _label_texts(connection: Connection, *conditions: ColumnElement[bool]) -> dict[str, dict[Mention, str]]:
     texts: dict[str, dict[Mention, str]] = defaultdict(dict)
-    for doc, start, end, text in connection.execute(
-        select(*labels.primary_key, labels.c.text).where(*conditions)
-    ):
-        texts[doc][Mention(doc, start, end)] = text
+    for row in connection.execute(select(labels).where(*conditions)):
+        texts[row.doc][Mention(row.doc, row.start, row.end)] = row.text
     return texts
 
 

@@ -12,6 +12,7 @@ from annotator.actors import LOCAL, Actor, Role
 from annotator.errors import Forbidden, Refusal
 from annotator.store.project import Project
 from annotator.web import guards
+from annotator.web.blind import keep_blind
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -52,7 +53,8 @@ def install(app: Flask, project: Project) -> None:
         if request.endpoint in (None, "static"):
             return None
         g.actor = _identify(project)
-        required = getattr(current_app.view_functions[request.endpoint], "required_role", None)
+        view = current_app.view_functions[request.endpoint]
+        required = getattr(view, "required_role", None)
         if required is None:
             raise Forbidden("This route does not declare who may use it.")
         if required == ANYONE:
@@ -64,7 +66,7 @@ def install(app: Flask, project: Project) -> None:
                 f"This needs the {Role(required).name.lower()} role, and yours is "
                 f"{g.actor.role.name.lower()}. An admin can change that."
             )
-        return None
+        return keep_blind(project, g.actor, view)
 
     @app.context_processor
     def who_is_here() -> dict[str, Any]:

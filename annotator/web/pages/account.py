@@ -10,6 +10,7 @@ from annotator.accounts import tokens, users
 from annotator.accounts.throttle import LoginThrottle, Throttled
 from annotator.actors import LOCAL, Actor, Role
 from annotator.web.access import ANYONE, allow, current_actor, session_cookie
+from annotator.web.blind import shows_no_label
 from annotator.web.requests import current_project
 from cdc_core.errors import InputError
 
@@ -52,12 +53,14 @@ def logout() -> Response:
 
 @blueprint.get("/account")
 @allow(Role.ANNOTATOR)
+@shows_no_label
 def page() -> Response:
     return _account_page(changed="changed" in request.args)
 
 
 @blueprint.post("/account/password")
 @allow(Role.ANNOTATOR)
+@shows_no_label
 def change_password() -> Response:
     actor, form = current_actor(), request.form
     try:
@@ -73,6 +76,7 @@ def change_password() -> Response:
 
 @blueprint.post("/account/tokens")
 @allow(Role.ANNOTATOR)
+@shows_no_label
 def create_token() -> Response:
     label = request.form.get("label", "").strip()
     return _account_page(secret=tokens.create_token(current_project(), current_actor().name, label))
@@ -80,6 +84,7 @@ def create_token() -> Response:
 
 @blueprint.post("/account/tokens/<token_id>/revoke")
 @allow(Role.ANNOTATOR)
+@shows_no_label
 def revoke_token(token_id: str) -> Response:
     tokens.revoke_token(current_project(), token_id, _whose_tokens())
     return redirect(url_for(".page"), 303)

@@ -1,0 +1,175 @@
+"""The second annotator's side of a review. Nothing that it returns depends on a first answer."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from sqlalchemy import Connection, func, insert, select, update
+
+from annotator.actors import LOCAL, Actor
+from annotator.corpus.documents import documents_by_id
+from annotator.decisions.changes import rows_in
+from annotator.decisions.people import usable_id
+from annotator.decisions.requests import REJECTED, SKIPPED, Name
+from annotator.errors import Conflict, NotFound, Refusal
+from annotator.protocol.rows import BATCH_ROWS
+from annotator.review.dossiers import BlindDossier, Dossiers
+from annotator.review.records import (
+    Item,
+    Review,
+    ReviewKind,
+    count_answers,
+    read_items,
+    read_review,
+    survivors,
+)
+from annotator.review.seats import place
+from annotator.review.shown import ReviewRow, occurrence, shown_row
+from annotator.store.project import Project
+from annotator.store.tables.reviews import review_items, review_people
+from cdc_core.documents import Document
+
+RowNumber = Annotated[int, Meta(ge=0, lt=2**31)]
+RowNumbers = Annotated[list[RowNumber], Meta(min_length=1, max_length=1_000)]
+AnswerValue = Annotated[str, Meta(max_length=64)]
+
+_MAX_OWN_ID = 40
+_item = review_items.c
+
+
+class BlindBatch(Struct):
+    """No rows when nothing is left for this annotator. `turn` is their latest answer, if any."""
+
+    rows: list[ReviewRow]
+    people: list[BlindDossier]
+    answered: int
+    total: int
+    turn: int | None
+
+
+class BlindAnswer(Struct):
+    """`answer` is a person's id, `rejected` (someone else) or `skipped`. `create` names a new person."""
+
+    rows: RowNumbers
+    answer: AnswerValue
+    create: Name | None = None
+
+
+def next_batch(project: Project, actor: Actor, review_id: int) -> BlindBatch:
+    with project.reading() as connection:
+        review = read_review(connection, review_id, finished=False)
+        size = BATCH_ROWS if review.kind is ReviewKind.DOUBLE else 1
+        rows = list(islice(_open_rows(project, connection, review, actor, size), size))
+        latest = select(func.max(_item.turn)).where(review.items, _item.second_actor == actor.name)
+        return BlindBatch(
+            [shown_row(*row) for row in rows],
+            _people(project, connection, review, rows) if rows else [],
+            *count_answers(connection, review),
+            connection.scalar(latest),
+        )
+
+
+def find_people(project: Project, actor: Actor, review_id: int, row: int, typed: str) -> list[BlindDossier]:
+    with project.reading() as connection:
+        review = read_review(connection, review_id, finished=False)
+        place(connection, review, actor)
+        found = _with_post(project, read_items(connection, review, _item.row == row))
+        if found is None:
+            raise NotFound(f"{review.title} has no row {row}.")
+        return _people(project, connection, review, [found], typed)
+
+
+def record_answer(project: Project, actor: Actor, review_id: int, given: BlindAnswer) -> int:
+    """Returns the answer's turn. Sending it again changes nothing."""
+    with project.writing() as connection:
+        review = read_review(connection, review_id, finished=False)
+        place(connection, review, actor)
+        these = (_item.row.in_(given.rows), *_not_their_own(actor))
+        items = read_items(connection, review, *these)
+        if {item.row for item in items} != set(given.rows):
+            raise Refusal(
+                "One of these rows is not in the review, or is your own label, which another must check."
+            )
+        if all((item.second, item.second_actor) == (given.answer, actor.name) for item in items):
+            return max(item.turn or 0 for item in items)
+        items = [item for item in items if item.second is None or item.second_actor == actor.name]
+        if {item.row for item in items if item.second is None} != set(given.rows):
+            raise Conflict("One of these rows has been answered meanwhile. Nothing was changed.")
+        _check_answer(connection, review, items, given)
+        turn = (connection.scalar(select(func.max(_item.turn)).where(review.items)) or 0) + 1
+        answering = update(review_items).where(review.items, _item.second.is_(None), *these)
+        connection.execute(answering.values(second=given.answer, second_actor=actor.name, turn=turn))
+        return turn
+
+
+def take_back(project: Project, actor: Actor, review_id: int, turn: int) -> None:
+    with project.writing() as connection:
+        review = read_review(connection, review_id, finished=False)
+        place(connection, review, actor)
+        theirs = update(review_items).where(
+            review.items, _item.turn == turn, _item.second_actor == actor.name
+        )
+        connection.execute(theirs.values(second=None, second_actor=None, turn=None))
+
+
+def _not_their_own(actor: Actor) -> list[Any]:
+    """Without accounts there is only one name to go by, so the results say that it answered twice."""
+    return [] if actor == LOCAL else [_item.first_actor.is_distinct_from(actor.name)]
+
+
+def _open_rows(
+    project: Project, connection: Connection, review: Review, actor: Actor, size: int
+) -> Iterator[tuple[list[Item], Document]]:
+    """Those who answer at once take the batches by turns, so that they meet only at the end."""
+    index, seated = place(connection, review, actor)
+    unanswered = (_item.second.is_(None), *_not_their_own(actor))
+    query = select(_item.row).distinct().where(review.items, *unanswered)
+    for row in connection.scalars(query.order_by(_item.row // size % seated != index, _item.row)).all():
+        if found := _with_post(project, read_items(connection, review, _item.row == row, *unanswered)):
+            yield found
+
+
+def _with_post(project: Project, copies: Sequence[Item]) -> tuple[list[Item], Document] | None:
+    """Posts may have been removed since the draw."""
+    posts = documents_by_id(project, (item.doc for item in copies))
+    left = [item for item in copies if item.doc in posts]
+    return (left, posts[left[0].doc]) if left else None
+
+
+def _people(
+    project: Project,
+    connection: Connection,
+    review: Review,
+    rows: Sequence[tuple[list[Item], Document]],
+    typed: str = "",
+) -> list[BlindDossier]:
+    asked = [occurrence(copies[0], post) for copies, post in rows]
+    if review.kind is ReviewKind.DOUBLE:
+        return Dossiers(project, connection, (), asked).own_people(review, typed)
+    sampled = set(connection.scalars(select(_item.doc).where(review.items)))
+    dossiers = Dossiers(project, connection, sampled, asked)
+    if review.kind is ReviewKind.LABELS:
+        return dossiers.likely(typed)
+    entity = survivors(connection)(rows[0][0][0].person)
+    return [dossiers.person(entity) or BlindDossier(entity, "A person who no longer exists")]
+
+
+def _check_answer(connection: Connection, review: Review, items: Sequence[Item], given: BlindAnswer) -> None:
+    answer = given.answer
+    if review.kind is ReviewKind.DOUBLE:
+        own = select(review_people).where(review_people.c.review == review.id, review_people.c.id == answer)
+        known = answer == SKIPPED or connection.execute(own).first() is not None
+        if not known and given.create and usable_id(answer) and len(answer) <= _MAX_OWN_ID:
+            name = " ".join(given.create.split())
+            connection.execute(insert(review_people), {"review": review.id, "id": answer, "name": name})
+            return
+    elif answer in (SKIPPED, REJECTED):
+        return
+    elif review.kind is ReviewKind.LABELS:
+        known = bool(rows_in(connection, "entities", "id", [answer]))
+    else:
+        survivor = survivors(connection)
+        known = all(survivor(item.person) == survivor(answer) for item in items)
+    if not known:
+        raise Refusal(f"{answer!r} is not an answer that this review offers.")

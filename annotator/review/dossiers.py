@@ -1,0 +1,188 @@
+"""What a second annotator may know about people: their dossiers, less the posts under review."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+from rapidfuzz.fuzz import partial_ratio
+from sqlalchemy import Connection, func, select
+
+from annotator.corpus.documents import documents_by_id, documents_by_row
+from annotator.corpus.postings import rows_by_author
+from annotator.decisions.changes import rows_in
+from annotator.decisions.gold import IN_GOLD
+from annotator.protocol.rows import Occurrence, body
+from annotator.review.records import Review
+from annotator.store.project import Project
+from annotator.store.tables.decisions import entities, labels
+from annotator.store.tables.reviews import review_items, review_people
+from cdc_core.documents import Document, Mention
+from cdc_core.text.folding import WORD, plain
+
+SHOWN = 9
+EXAMPLES = 3
+NEAR_NAME = 85  # of 100
+_POSTS_AT_ONCE = 12
+_MAX_READ = 3_000  # posts read in search of one person's examples
+_MAX_BY_AUTHOR = 500
+_LINK = re.compile(r"https?://\S+")
+
+
+class ExamplePost(Struct):
+    text: str
+    start: int
+    end: int
+    author: str | None
+
+
+class BlindDossier(Struct):
+    """It has no count of mentions, as one more or fewer would give a label away."""
+
+    id: str
+    name: str
+    description: str = ""
+    aliases: list[str] = []
+    wikipedia: str = ""
+    notes: str = ""
+    discarded: bool = False
+    examples: list[ExamplePost] = []
+
+
+def _gist(text: str) -> str:
+    """Retweets and copies share it, also when they are cut short."""
+    return plain(_LINK.sub("", body(text)))[:80]
+
+
+def _words(text: str) -> set[str]:
+    return set(WORD.findall(plain(text)))
+
+
+def _name_match(spelling: str, names: Sequence[str]) -> int:
+    """2 if a name has every word of the spelling, 1 if it is near, else 0."""
+    words = _words(spelling)
+    if any(words <= _words(name) for name in names):
+        return 2
+    joined = "".join(WORD.findall(spelling))
+    parts = {part for name in names for part in _words(name) if len(part) > 2}
+    return int(any(partial_ratio(joined, part) >= NEAR_NAME for part in parts))
+
+
+class Dossiers:
+    """Nothing here depends on the labels in `hidden` posts, and no example repeats a post in `asked`."""
+
+    def __init__(
+        self, project: Project, connection: Connection, hidden: Collection[str], asked: Sequence[Occurrence]
+    ) -> None:
+        self.project, self.connection, self.hidden, self.asked = project, connection, hidden, asked
+        self._gists = {_gist(each.document.text) for each in asked}
+        self._by_author = self._labelled_by_author(asked[0].document) if asked else {}
+
+    def person(self, entity: str) -> BlindDossier | None:
+        row = rows_in(self.connection, "entities", "id", [entity]).get((entity,))
+        if row is None:
+            return None
+        same_spelling = self._examples(self._mentions(entity, self.asked[0].written), 1) if self.asked else []
+        examples = self._examples(self._by_author.get(entity, ()), 1) + same_spelling
+        examples += self._examples(self._mentions(entity), EXAMPLES + len(examples))
+        distinct = list({_gist(example.text): example for example in examples}.values())[:EXAMPLES]
+        fields = ("name", "description", "aliases", "wikipedia", "notes", "discarded")
+        return BlindDossier(entity, **{field: row[field] for field in fields}, examples=distinct)
+
+    def likely(self, typed: str = "") -> list[BlindDossier]:
+        """The gold's people who suit the mention best, or who match what was typed."""
+        people = self.connection.execute(select(entities).where(IN_GOLD).order_by(entities.c.id)).all()
+        if typed:
+            people = [
+                person
+                for person in people
+                if _has_words(typed, person.name, person.description, *person.aliases)
+            ]
+        if self.asked:
+            people = sorted(people, key=self._suitability(self.asked[0]), reverse=True)
+        return [dossier for person in people[:SHOWN] if (dossier := self.person(person.id))]
+
+    def own_people(self, review: Review, typed: str = "") -> list[BlindDossier]:
+        """In a double annotation, the people that its own answers have made."""
+        used = select(review_items.c.second, func.count()).where(review.items).group_by(review_items.c.second)
+        sizes = dict(self.connection.execute(used).tuples().all())
+        people = [
+            person
+            for person in self.connection.execute(
+                select(review_people).where(review_people.c.review == review.id)
+            )
+            if person.id in sizes and _has_words(typed, person.name)
+        ]
+        spellings = {each.spelling for each in self.asked}
+        people.sort(
+            key=lambda person: (
+                -max((_name_match(spelling, [person.name]) for spelling in spellings), default=0),
+                -sizes[person.id],
+                person.id,
+            )
+        )
+        return [self.own_person(review, person.id, person.name) for person in people[:SHOWN]]
+
+    def own_person(self, review: Review, answer: str, name: str) -> BlindDossier:
+        query = select(review_items.c.doc, review_items.c.start, review_items.c.end).where(
+            review.items, review_items.c.second == answer
+        )
+        mentions = self.connection.execute(query.order_by(review_items.c.position).limit(_MAX_READ))
+        return BlindDossier(answer, name, examples=self._examples(map(Mention._make, mentions), EXAMPLES))
+
+    def _suitability(self, asked: Occurrence) -> Callable[[Any], tuple[int, ...]]:
+        counts = select(labels.c.entity, labels.c.text, func.count()).group_by(labels.c.entity, labels.c.text)
+        spellings = Counter(
+            {(entity, text): count for entity, text, count in self.connection.execute(counts)}
+        )
+        hidden = rows_in(self.connection, "labels", "doc", self.hidden).values()
+        spellings -= Counter((row["entity"], row["text"]) for row in hidden)
+        sizes: Counter[str] = Counter()
+        for (entity, _), count in spellings.items():
+            sizes[entity] += count
+        context = {word for word in _words(asked.document.text) - _words(asked.written) if len(word) > 3}
+
+        def suitability(person: Any) -> tuple[int, bool, bool, int]:
+            spelled_so = (person.id, asked.written) in spellings and self._examples(
+                self._mentions(person.id, asked.written), 1
+            )
+            return (
+                2 if spelled_so else _name_match(asked.spelling, [person.name, *person.aliases]),
+                bool(self._examples(self._by_author.get(person.id, ()), 1)),
+                not context.isdisjoint(_words(f"{person.name} {person.description} {person.notes}")),
+                sizes[person.id],
+            )
+
+        return suitability
+
+    def _labelled_by_author(self, post: Document) -> dict[str, list[Mention]]:
+        rows = rows_by_author(self.project, post.author)[-_MAX_BY_AUTHOR:] if post.author else ()
+        docs = (document.id for document in documents_by_row(self.project, rows).values())
+        found: dict[str, list[Mention]] = {}
+        for key, row in sorted(rows_in(self.connection, "labels", "doc", docs).items()):
+            found.setdefault(row["entity"], []).append(Mention(*key))
+        return found
+
+    def _mentions(self, entity: str, text: str | None = None) -> Iterable[Mention]:
+        query = select(*labels.primary_key).where(labels.c.entity == entity)
+        if text is not None:
+            query = query.where(labels.c.text == text)
+        spread = query.order_by(func.substr(labels.c.doc, -2), *labels.primary_key)  # over the whole period
+        return map(Mention._make, self.connection.execute(spread.limit(_MAX_READ)).all())
+
+    def _examples(self, mentions: Iterable[Mention], wanted: int) -> list[ExamplePost]:
+        allowed = (mention for mention in mentions if mention.doc not in self.hidden)
+        found: dict[str, ExamplePost] = {}
+        while len(found) < wanted and (some := list(islice(allowed, _POSTS_AT_ONCE))):
+            posts = documents_by_id(self.project, (mention.doc for mention in some))
+            for doc, start, end in some:
+                if doc in posts and (gist := _gist(posts[doc].text)) not in self._gists:
+                    found.setdefault(gist, ExamplePost(posts[doc].text, start, end, posts[doc].author))
+        return list(found.values())[:wanted]
+
+
+def _has_words(typed: str, *texts: str) -> bool:
+    known = plain(" ".join(texts))
+    return all(word in known for word in plain(typed).split())

@@ -1,0 +1,170 @@
+"""What finished reviews say about the gold, as tables for their pages and the dataset report."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from annotator.review import completeness, double, label_audit, seats
+from annotator.review.records import (
+    Item,
+    Review,
+    ReviewKind,
+    answered_items,
+    count_answers,
+    is_disputed,
+    read_items,
+    read_review,
+    read_reviews,
+)
+from annotator.review.sampling import Estimate, Tally, estimate_hits
+from annotator.store.project import Project
+from annotator.store.tables.reviews import review_items
+from cdc_core.tables import Cell, Table
+
+
+class ReviewOutcome(Struct):
+    """Until the review is finished it has only its progress, as a running result would give answers away.
+
+    `estimates` holds `[value, low, high]` for precision, or for missed and recall.
+    """
+
+    review: Review
+    answered: int
+    total: int
+    disputed: int | None = None
+    estimates: dict[str, Estimate] = {}
+    agreement: dict[str, float | None] = {}
+    tables: list[Table] = []
+
+
+def review_outcome(project: Project, review_id: int) -> ReviewOutcome:
+    with project.reading() as connection:
+        return _outcome(connection, read_review(connection, review_id))
+
+
+def review_outcomes(project: Project) -> list[ReviewOutcome]:
+    with project.reading() as connection:
+        return [_outcome(connection, review) for review in read_reviews(connection)]
+
+
+def verification_tables(project: Project) -> list[Table]:
+    """Every finished review, the unflattering ones too."""
+    return [table for outcome in review_outcomes(project) for table in outcome.tables]
+
+
+def _outcome(connection: Connection, review: Review) -> ReviewOutcome:
+    outcome = ReviewOutcome(review, *count_answers(connection, review))
+    if not review.finished:
+        return outcome
+    items = answered_items(connection, review)
+    stored = read_items(connection, review, review_items.c.second.is_not(None))
+    outcome.disputed = sum(map(is_disputed, items))
+    if review.kind is ReviewKind.LABELS:
+        _add_precision(outcome, items)
+    elif review.kind is ReviewKind.COMPLETENESS:
+        _add_recall(
+            outcome, [now._replace(person=then.person) for now, then in zip(items, stored, strict=True)]
+        )
+    else:
+        _add_agreement(outcome, stored)
+    outcome.tables.append(_conduct(outcome, items, seats.returns(connection, review)))
+    return outcome
+
+
+def _cells(estimate: Estimate | None, scale: int = 100) -> list[Cell]:
+    return [None] * 3 if estimate is None else [float(value * scale) for value in estimate]
+
+
+def _totals(tallies: Sequence[Tally]) -> list[Cell]:
+    return [sum(column) for column in list(zip(*tallies, strict=True))[:3]]
+
+
+def _add_precision(outcome: ReviewOutcome, items: Sequence[Item]) -> None:
+    review = outcome.review
+    tallies = label_audit.wrong_labels(review, items)
+    parts = {"All labels": tallies}
+    parts |= {
+        each.title: [tally] for each, tally in zip(review.frame.strata, tallies, strict=True) if each.size
+    }
+    if overall := label_audit.precision(tallies):
+        outcome.estimates["precision"] = overall
+    outcome.tables.append(
+        Table(
+            f"{review.title}: precision, with its 95% interval",
+            ["Labels", "In the gold", "Checked", "Wrong", "Precision %", "From", "To"],
+            [[title, *_totals(part), *_cells(label_audit.precision(part))] for title, part in parts.items()],
+        )
+    )
+
+
+def _add_recall(outcome: ReviewOutcome, items: Sequence[Item]) -> None:
+    review, rows = outcome.review, []
+    for person in (None, *review.frame.largest):
+        tallies = completeness.missed_mentions(review, items, person)
+        labelled = (person or review.frame).labelled
+        missed = estimate_hits(tallies)
+        recall = completeness.recall(labelled, missed)
+        if person is None:
+            outcome.estimates |= {
+                key: each for key, each in {"missed": missed, "recall": recall}.items() if each
+            }
+        row: list[Cell] = [
+            person.name if person else "Everyone audited",
+            labelled,
+            sum(person.candidates if person else (tally.size for tally in tallies)),
+            sum(person is None or item.person == person.id for item in items),
+            sum(tally.hits for tally in tallies),
+        ]
+        rows.append([*row, *(map(round, missed) if missed else [None] * 3), *_cells(recall)])
+    outcome.tables.append(
+        Table(
+            f"{review.title}: missed mentions among those that a channel reaches, with 95% intervals",
+            [
+                "Person",
+                "Labelled",
+                "Candidates",
+                "Checked",
+                "Found",
+                "Missed",
+                "From",
+                "To",
+                "Recall %",
+                "From",
+                "To",
+            ],
+            rows,
+        )
+    )
+
+
+def _add_agreement(outcome: ReviewOutcome, stored: Sequence[Item]) -> None:
+    found = double.agreement(stored)
+    if found is None:
+        return
+    outcome.agreement = found._asdict()
+    outcome.tables.append(
+        Table(
+            f"{outcome.review.title}: agreement before settling",
+            ["Mentions compared", "Same answer", "CEAFe F1", "B³ F1", "Adjusted Rand index"],
+            [list(found)],
+            digits=3,
+        )
+    )
+
+
+def _conduct(outcome: ReviewOutcome, items: Sequence[Item], returns: int) -> Table:
+    differing = [item for item in items if item.first != item.second]
+    counts = {
+        "Seed": None if outcome.review.seed is None else str(outcome.review.seed),
+        "Items": outcome.total,
+        "Answered": outcome.answered,
+        "By the first annotator": sum(item.first_actor == item.second_actor for item in items),
+        "Breaks from blind mode": returns,
+        "Disagreements": len(differing),
+        "First answer upheld": sum(
+            item.settled is not None and item.settled == item.first for item in differing
+        ),
+        "Unsettled": outcome.disputed,
+    }
+    return Table(f"{outcome.review.title}: how it was done", list(counts), [list(counts.values())])

@@ -1,0 +1,190 @@
+"""A reviewer settles disagreements, and the gold takes each settled answer as an ordinary decision."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, select, update
+
+from annotator.actors import Actor
+from annotator.corpus.documents import documents_by_id
+from annotator.decisions import requests
+from annotator.decisions.changes import rows_in
+from annotator.decisions.log import decide_within
+from annotator.decisions.requests import REJECTED, SKIPPED, DecisionId, Target
+from annotator.decisions.undo import logged_decision
+from annotator.errors import Conflict, Refusal
+from annotator.protocol.answers import label_over, labels_in
+from annotator.protocol.rows import BATCH_ROWS
+from annotator.review.answering import AnswerValue, RowNumbers
+from annotator.review.dossiers import BlindDossier, Dossiers
+from annotator.review.records import Item, Review, answered_items, is_disputed, read_review
+from annotator.review.shown import ReviewRow, occurrence, shown_row
+from annotator.store.project import Project
+from annotator.store.tables.reviews import review_items, review_people
+from cdc_core.documents import Document
+
+CHANNEL = "review"
+
+
+class Side(Struct):
+    """An answer that can be chosen, and who gave it."""
+
+    answer: str
+    title: str
+    given_by: str
+    person: BlindDossier | None
+
+
+class Dispute(Struct):
+    """Rows with one pair of answers, and what the `gold` says now. `disputes` counts such groups."""
+
+    rows: list[ReviewRow]
+    sides: list[Side]
+    first: str | None
+    gold: str | None
+    gold_title: str
+    dispute: int
+    disputes: int
+    remaining: int
+
+
+class Settlement(Struct):
+    """`first` and `gold` are as the dispute gave them. `id` becomes the decision's id."""
+
+    id: DecisionId
+    rows: RowNumbers
+    answer: AnswerValue
+    first: AnswerValue | None
+    gold: AnswerValue | None
+
+
+class _Disputed(Struct):
+    item: Item
+    post: Document
+    target: Target  # the span that the gold labels, which may have been corrected, with its answer as `was`
+
+
+def next_dispute(project: Project, review_id: int, index: int = 0) -> Dispute:
+    """The largest first. `index` wraps around."""
+    with project.reading() as connection:
+        review = read_review(connection, review_id, finished=True)
+        groups: dict[tuple[str | None, ...], list[_Disputed]] = defaultdict(list)
+        for each in _disputed(project, connection, review):
+            groups[each.item.person, each.item.first, each.item.second, each.target.was].append(each)
+        if not groups:
+            return Dispute([], [], None, None, "", 0, 0, 0)
+        index %= len(groups)
+        group = sorted(groups.values(), key=len, reverse=True)[index]
+        rows: dict[int, list[_Disputed]] = defaultdict(list)
+        for each in group:
+            rows[each.item.row].append(each)
+        shown = list(rows.values())[:BATCH_ROWS]
+        asked = [occurrence(row[0].item, row[0].post) for row in shown]
+        dossiers = Dossiers(project, connection, {each.item.doc for each in group}, asked)
+        item, gold = group[0].item, group[0].target.was
+        return Dispute(
+            [shown_row([each.item for each in row], row[0].post) for row in shown],
+            [_side(connection, review, dossiers, item, answer) for answer in _choices(item)],
+            item.first,
+            gold,
+            _title(connection, review, item, gold) if gold else "no label",
+            index,
+            len(groups),
+            sum(map(len, groups.values())),
+        )
+
+
+def settle(project: Project, actor: Actor, review_id: int, given: Settlement) -> int:
+    """Returns the decision's seq. Undoing that decision opens the disagreement again."""
+    with project.writing() as connection:
+        review = read_review(connection, review_id, finished=True)
+        if earlier := logged_decision(connection, given.id):
+            own = select(review_items).where(review.items, review_items.c.settled_by == earlier.seq)
+            if connection.execute(own).first() is None:
+                raise Conflict(f"The id {given.id!r} belongs to another decision. Give each its own id.")
+            return earlier.seq
+        chosen = [
+            each
+            for each in _disputed(project, connection, review, set(given.rows))
+            if (each.item.first, each.target.was) == (given.first, given.gold)
+        ]
+        if {each.item.row for each in chosen} != set(given.rows):
+            raise Conflict("One of these rows has been settled or relabelled meanwhile. Nothing was changed.")
+        if any(
+            given.answer not in _choices(each.item) or each.item.person != chosen[0].item.person
+            for each in chosen
+        ):
+            raise Refusal(f"{given.answer!r} is not one of the answers that these rows share.")
+        seq = decide_within(project, connection, actor, _decision(connection, review, given, chosen)).seq
+        connection.execute(
+            update(review_items).where(review.items, review_items.c.position == bindparam("at")),
+            [{"at": each.item.position, "settled": given.answer, "settled_by": seq} for each in chosen],
+        )
+        return seq
+
+
+def _disputed(
+    project: Project, connection: Connection, review: Review, rows: set[int] | None = None
+) -> list[_Disputed]:
+    items = [
+        item
+        for item in answered_items(connection, review)
+        if is_disputed(item) and (rows is None or item.row in rows)
+    ]
+    posts = documents_by_id(project, {item.doc for item in items})
+    labels = labels_in(connection, posts)
+    found = []
+    for item in items:
+        if post := posts.get(item.doc):
+            label = label_over(occurrence(item, post), labels)
+            target = Target(*label.mention, was=label.person or SKIPPED) if label else Target(*item.mention)
+            found.append(_Disputed(item, post, target))
+    return found
+
+
+def _choices(item: Item) -> list[str]:
+    return list(dict.fromkeys(filter(None, (item.first, item.second, item.person, SKIPPED))))
+
+
+def _own_name(connection: Connection, review: Review, entity: str) -> str | None:
+    """What the second annotator called this person."""
+    own = select(review_people.c.name).where(
+        review_people.c.review == review.id, review_people.c.entity == entity
+    )
+    return connection.scalar(own)
+
+
+def _title(connection: Connection, review: Review, item: Item, answer: str) -> str:
+    if answer == SKIPPED:
+        return "No person, or cannot be told"
+    if answer == REJECTED:
+        return f"Not {_title(connection, review, item, item.person or item.first or SKIPPED)}"
+    person = rows_in(connection, "entities", "id", [answer]).get((answer,))
+    return person["name"] if person else f"New person: {_own_name(connection, review, answer) or answer}"
+
+
+def _side(connection: Connection, review: Review, dossiers: Dossiers, item: Item, answer: str) -> Side:
+    given_by = {
+        item.first: f"First answer, by {item.first_actor}" if item.first_actor else "Not labelled so",
+        item.second: f"Second answer, by {item.second_actor}",
+    }.get(answer, "Neither")
+    person = dossiers.person(answer)
+    if person is None and (name := _own_name(connection, review, answer)):
+        person = dossiers.own_person(review, answer, name)
+    return Side(answer, _title(connection, review, item, answer), given_by, person)
+
+
+def _decision(
+    connection: Connection, review: Review, given: Settlement, chosen: Sequence[_Disputed]
+) -> requests.Decision:
+    targets = list({each.target.mention: each.target for each in chosen}.values())
+    if given.answer == SKIPPED:
+        return requests.Skip(given.id, targets)
+    if given.answer == REJECTED:
+        return requests.Reject(given.id, chosen[0].item.person or given.first or "", targets, channel=CHANNEL)
+    if given.gold is None:  # the reviewer's answer stands above a hunt's rejection
+        targets = [Target(*target.mention, was=REJECTED) for target in targets]
+    exists = rows_in(connection, "entities", "id", [given.answer])
+    create = None if exists else _own_name(connection, review, given.answer)
+    return requests.Label(given.id, given.answer, targets, create=create, channel=CHANNEL)

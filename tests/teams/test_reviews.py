@@ -1,0 +1,177 @@
+import msgspec
+import pytest
+
+from annotator.actors import LOCAL, Role
+from annotator.decisions.log import decide
+from annotator.decisions.removal import forget_documents
+from annotator.decisions.requests import Label, Merge, Undo, new_id
+from annotator.errors import Conflict, Refusal
+from annotator.review import seats
+from annotator.review.answering import BlindAnswer, find_people, next_batch, record_answer, take_back
+from annotator.review.completeness import candidate_pool, start_completeness_audit
+from annotator.review.double import start_double_annotation
+from annotator.review.integrity import check_project
+from annotator.review.label_audit import start_label_audit
+from annotator.review.records import Frame, Item, ReviewKind, create_review, read_items
+from annotator.review.results import review_outcome, verification_tables
+from annotator.review.settling import Settlement, next_dispute, settle
+from annotator.store.project import Project
+from cdc_core.errors import InputError
+from tests.support.reviewing import PEOPLE, POSTS, gold, label_posts, member, span, target, truth
+
+
+def answer_all(project, review, answer_for=truth, actor=LOCAL):
+    seats.join(project, actor, review.id)
+    asked = []
+    while (batch := next_batch(project, actor, review.id)).rows:
+        for row in batch.rows:
+            answer = answer_for(row.doc)
+            record_answer(project, actor, review.id, BlindAnswer([row.row], answer, create=answer.title()))
+            asked.append(row.doc)
+    return asked
+
+
+def settlement(dispute, answer):
+    return Settlement(new_id(), [row.row for row in dispute.rows], answer, dispute.first, dispute.gold)
+
+
+def test_the_label_audit_is_seeded_and_stratified(project):
+    label_posts(project, t6=None)
+    decide(project, LOCAL, Label(new_id(), "tennis", [target("t6")], unread=True))
+    one, same, other = (start_label_audit(project, LOCAL, 10, seed) for seed in (1, 1, 2))
+    assert [stratum.size for stratum in one.frame.strata] == [1, 6, 0, 2]
+    with project.reading() as connection:
+        assert read_items(connection, one) == read_items(connection, same) != read_items(connection, other)
+
+
+def test_a_wrong_label_lowers_precision_and_settling_mends_the_gold(project):
+    label_posts(project, m1="tennis")
+    review = start_label_audit(project, LOCAL, 10, 0)
+    answer_all(project, review, lambda doc: "rejected" if doc == "t3" else truth(doc))
+    assert verification_tables(project) == []
+    with pytest.raises(Conflict, match="still blind"):
+        next_dispute(project, review.id)
+    seats.finish(project, review.id)
+    assert review_outcome(project, review.id).estimates["precision"].value == pytest.approx(7 / 9)
+
+    decisions = {}
+    while (dispute := next_dispute(project, review.id)).rows:
+        decisions[dispute.rows[0].doc] = given = settlement(dispute, truth(dispute.rows[0].doc))
+        assert settle(project, LOCAL, review.id, given) == settle(project, LOCAL, review.id, given)
+    assert gold(project)["m1"] == PEOPLE["music"]
+    assert verification_tables(project)[0].rows[0][:5] == ["All labels", 9, 9, 1, pytest.approx(800 / 9)]
+    assert not any(check_project(project).values())
+
+    decide(project, LOCAL, Undo(new_id(), decisions["m1"].id))
+    assert gold(project)["m1"] == PEOPLE["tennis"]
+    assert [row.doc for row in next_dispute(project, review.id).rows] == ["m1"]
+
+
+@pytest.mark.parametrize("doc", ["t1", "t4", "t6"])
+def test_what_the_second_annotator_sees_is_the_same_whatever_the_first_label(tmp_path, doc):
+    seen = []
+    for first in PEOPLE:
+        with Project(tmp_path / first, create=True) as project:
+            label_posts(project, **dict.fromkeys(["t4", "t5"] if doc == "t4" else [doc], first))
+            item = Item(0, 0, doc, *span(doc), first=first)
+            audit = create_review(project, LOCAL, ReviewKind.LABELS, [item], Frame())
+            seats.join(project, LOCAL, audit.id)
+            people = next_batch(project, LOCAL, audit.id).people + find_people(
+                project, LOCAL, audit.id, 0, "rog"
+            )
+            assert all(person.examples for person in people)
+            double = start_double_annotation(project, LOCAL, "roger")
+            seats.join(project, LOCAL, double.id)
+            seen.append(msgspec.json.encode([people, next_batch(project, LOCAL, double.id)]))
+    assert seen[0] == seen[1]
+
+
+def test_nobody_checks_their_own_label_and_two_checkers_get_different_items(project):
+    ann, bob, cat = (member(project, name, Role.ANNOTATOR)[0] for name in ("ann", "bob", "cat"))
+    label_posts(project, ann)
+    review = start_label_audit(project, LOCAL, 10, 0)
+    assert answer_all(project, review, actor=ann) == []
+    with pytest.raises(Refusal, match="your own label"):
+        record_answer(project, ann, review.id, BlindAnswer([0], "tennis"))
+    seats.leave(project, ann)
+    for actor in (bob, cat):
+        seats.join(project, actor, review.id)
+    assert [next_batch(project, actor, review.id).rows[0].row for actor in (bob, cat)] == [0, 1]
+
+    turn = record_answer(project, bob, review.id, BlindAnswer([0], "tennis"))
+    assert record_answer(project, bob, review.id, BlindAnswer([0], "tennis")) == turn
+    take_back(project, cat, review.id, turn)
+    with pytest.raises(Conflict, match="answered meanwhile"):
+        record_answer(project, cat, review.id, BlindAnswer([0], "music"))
+    with pytest.raises(Conflict, match="stays on record"):
+        seats.withdraw_review(project, review.id)
+    take_back(project, bob, review.id, turn)
+    assert next_batch(project, bob, review.id).answered == 0
+    seats.finish(project, review.id)
+    assert seats.blind_in(project, bob) is None
+    assert review_outcome(project, review.id).estimates == {}
+
+
+def test_a_stale_settlement_is_refused_and_a_merge_ends_a_disagreement(project):
+    label_posts(project, m1="tennis")
+    review = start_label_audit(project, LOCAL, 10, 0)
+    answer_all(project, review)
+    seats.finish(project, review.id)
+    stale = settlement(next_dispute(project, review.id), "tennis")
+    decide(project, LOCAL, Label(new_id(), "third", [target("m1", was="tennis")], create="A third Roger"))
+    with pytest.raises(Conflict, match="relabelled meanwhile"):
+        settle(project, LOCAL, review.id, stale)
+    assert next_dispute(project, review.id).gold_title == "A third Roger"
+    decide(project, LOCAL, Merge(new_id(), "music", "tennis"))
+    assert review_outcome(project, review.id).disputed == 0
+
+
+def test_double_annotation_keeps_labelled_mentions_in_its_queue_and_the_gold_takes_what_is_settled(project):
+    label_posts(project, m3=None)
+    review = start_double_annotation(project, LOCAL, "ROGER")
+    decide(project, LOCAL, Label(new_id(), "music", [target("m3")]))
+    second = {"t3": "neighbour", "m1": "neighbour", "m3": "skipped"}
+    asked = answer_all(project, review, lambda doc: second.get(doc, truth(doc)))
+    assert set(asked) == set(POSTS) - {"t5", "t6"}  # a retweet is folded in; a surname is not the name
+    seats.finish(project, review.id)
+    figures = review_outcome(project, review.id).agreement
+    assert (figures["compared"], figures["same"]) == (9, pytest.approx(6 / 9))
+
+    while (dispute := next_dispute(project, review.id)).rows:
+        settle(project, LOCAL, review.id, settlement(dispute, dispute.sides[1].answer))
+    assert {doc: gold(project).get(doc) for doc in second} == {
+        "t3": "Neighbour",
+        "m1": "Neighbour",
+        "m3": None,
+    }
+    assert review_outcome(project, review.id).agreement == figures
+    assert not any(check_project(project).values())
+
+
+def test_the_completeness_audit_finds_a_withheld_mention(project):
+    label_posts(project, t6=None)
+    with pytest.raises(InputError, match="hunt is finished"):
+        candidate_pool(project, complete_only=True)
+    review = start_completeness_audit(project, LOCAL, candidate_pool(project), 300, 0)
+    seats.join(project, LOCAL, review.id)
+    while (batch := next_batch(project, LOCAL, review.id)).rows:
+        (row,), (person,) = batch.rows, batch.people
+        right = truth(row.doc) == person.id and (row.start, row.end) == span(row.doc)
+        record_answer(project, LOCAL, review.id, BlindAnswer([row.row], person.id if right else "rejected"))
+    seats.finish(project, review.id)
+    outcome = review_outcome(project, review.id)
+    assert outcome.estimates == {"missed": (1, 1, 1), "recall": (8 / 9,) * 3}
+    assert {row[0]: row[5] for row in outcome.tables[0].rows[1:]} == {PEOPLE["tennis"]: 1, PEOPLE["music"]: 0}
+    settle(project, LOCAL, review.id, settlement(next_dispute(project, review.id), "tennis"))
+    assert gold(project)["t6"] == PEOPLE["tennis"]
+
+
+def test_removed_posts_are_passed_over(project):
+    label_posts(project)
+    review = start_double_annotation(project, LOCAL, "Roger")
+    forget_documents(project, LOCAL, ["t4"])
+    with project.corpus.begin() as corpus:
+        corpus.exec_driver_sql("DELETE FROM documents WHERE id = 't4'")
+    assert {"t4", "t5"} & set(answer_all(project, review)) == {"t5"}
+    seats.finish(project, review.id)
+    assert review_outcome(project, review.id).agreement["ceafe"] == 1
