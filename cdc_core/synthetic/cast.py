@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cdc_core.synthetic.topics import TOPICS
+from cdc_core.text.folding import WORD
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,16 @@ CAST = (
     _lead("Siobhan O'Tarrell", "Film director", "Shiv", "film", "Kilbrae", 2),
 )
 
-FIRST_NAMES = (
+FIRST_NAMES = WORD.findall(
     "Roger Jessica David Karen Michael Sarah James Emma Daniel Laura Thomas Anna Peter Maria Robert Helen"
     " Andrew Lucy Simon Rachel Martin Julia Oliver Nina Samuel Clara Victor Alice Henry Sophie Omar Priya"
     " Carlos Elena Patrick Diana Felix Monica Edward Naomi"
-).split()
-_STEMS = "Al Bar Cal Dor El Fal Gar Hal Il Jor Kel Lan Mor Nor Or Pem Quen Ros Sel Tam Ul Ver Wen Yar".split()
-_MIDDLES = ["", *"a ber di en go ing le mi o per ra ten u ver".split()]
-_ENDINGS = "by combe dale ford gate holt kin low mont nick ridge sby stead ton vick wold".split()
+)
+_STEMS = WORD.findall(
+    "Al Bar Cal Dor El Fal Gar Hal Il Jor Kel Lan Mor Nor Or Pem Quen Ros Sel Tam Ul Ver Wen Yar"
+)
+_MIDDLES = ["", *WORD.findall("a ber di en go ing le mi o per ra ten u ver")]
+_ENDINGS = WORD.findall("by combe dale ford gate holt kin low mont nick ridge sby stead ton vick wold")
 
 
 def invented_word(rng: random.Random) -> str:
@@ -74,5 +77,11 @@ def extra(seed: int, rank: int) -> Character:
     name = f"{rng.choice(FIRST_NAMES)} {surname}"
     things = tuple(rng.sample(TOPICS[topic].things, 2))
     return Character(
-        f"extra-{rank}", name, f"Known for {topic} (made up)", surname[:4] + "y", topic, invented_word(rng), things
+        f"extra-{rank}",
+        name,
+        f"Known for {topic} (made up)",
+        surname[:4] + "y",
+        topic,
+        invented_word(rng),
+        things,
     )

@@ -1,0 +1,284 @@
+"""The posts that a hunt has read so far. More are read a page at a time, the most promising first."""
+
+import math
+import sqlite3
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.corpus.connections import as_json, reading
+from annotator.corpus.documents import corpus_totals, corpus_version, load_documents, load_rows
+from annotator.corpus.postings import NO_ROWS, Rows, matching_any, union
+from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
+from annotator.protocol.answers import Label, Tail, label_over, labels_in
+from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
+from annotator.protocol.hunts.candidates import Candidate, candidates_in
+from annotator.protocol.hunts.forms import Form
+from annotator.protocol.hunts.leads import Lead, Searcher, period_rows, phrases_by_first_term, thread_rows
+from annotator.protocol.hunts.profile import Profile
+from annotator.protocol.hunts.ranking import OFFERED, SHARPNESS, TELLING, UNRELATED_MOST, Ranked, Ranker, odds
+from annotator.protocol.hunts.timeline import Period, timeline
+from annotator.protocol.rows import Occurrence
+from annotator.store.project import Project
+from cdc_core.documents import Document
+from cdc_core.text.folding import plain
+
+PAGE = 200
+_SEARCHED_CLUES = 48
+_MOST_POSTINGS = 30_000  # of one clue
+_MARGIN = 1.0  # the index knows only some of a post's clues, so posts this far short are read too
+_LAST = -1e3  # the promise of a post that is labelled already: it may hold a second mention
+_TYPED = Form("alias", "the term searched for", 0.05)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which part of a hunt is wanted. With nothing set, the likely candidates of all channels."""
+
+    channel: str | None = None
+    term: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+    @property
+    def is_period(self) -> bool:
+        return self.start is not None or self.end is not None
+
+
+class Source(NamedTuple):
+    channel: str
+    rows: Rows
+    prior: float  # log odds
+    most: float
+
+
+class Pool:
+    """Hold `lock` around every call, and begin with `refresh`."""
+
+    def __init__(self, project: Project, entity: str, scope: Scope) -> None:
+        self.project, self.entity, self.scope, self.lock = project, entity, scope, threading.Lock()
+        self.posts: dict[int, Document] = {}
+        self._version: int | None = None
+        self._tail: Tail | None = None
+
+    def _clear(self) -> None:
+        self.profile, self.searcher = Profile(self.project, self.entity), Searcher(self.project)
+        self.posts = {}
+        self._docs: set[str] = set()
+        self._labels: dict[str, list[Label]] = {}
+        self._candidates: dict[int, list[Candidate]] = {}
+        self._signature: object = None
+        self._marked: dict[str, int] = {}
+        self._unmarked: dict[str, int] = {}
+        self._mentions = corpus_totals(self.project).mentions
+
+    def refresh(self) -> None:
+        version = corpus_version(self.project)
+        with self.project.reading() as connection:
+            changed = self._tail.advance(connection) if self._tail and version == self._version else None
+            if changed is None:
+                self._clear()
+                self._version, self._tail = version, Tail(connection)
+            elif changed := changed & self._docs:
+                self._labels = {doc: labels for doc, labels in self._labels.items() if doc not in changed}
+                self._labels |= labels_in(connection, changed)
+            self.profile.refresh(connection)
+            finished = set(connection.exec_driver_sql("SELECT key FROM names WHERE closed").scalars())
+        profile = self.profile
+        times = [time for _, time in profile.places.values() if time is not None]
+        self.busy: list[Period] = []
+        if len(times) > 3:
+            self.busy = [period for period in timeline(self.project, times) if period.busy]
+        with reading(self.project) as db:
+            if (signature := (profile.forms.signature, finished)) != self._signature:
+                self._signature = signature
+                self._follow(self.searcher.leads(db, profile.forms, finished))
+                self._find_candidates(db, self.posts)
+            judged = (each.document.id for each in profile.examples + profile.counter_examples)
+            self._read(db, list(load_rows(db, set(judged) - self._docs).values()))
+        self.ranker = Ranker(profile, self._marked, self._unmarked, self._mentions, self.busy)
+        self._rejected: dict[str, list[tuple[int, int]]] = {}
+        for doc, start, end in profile.rejected:
+            self._rejected.setdefault(doc, []).append((start, end))
+        everything = [candidate for found in self._candidates.values() for candidate in found]
+        self.ranker.learn(
+            (each for each in everything if each.occurrence.mention in profile.labels),
+            (each for each in everything if self._is_rejected(each.occurrence)),
+        )
+        self._ranked: dict[int, list[Ranked]] = {}
+        self._queue: Rows | None = None
+
+    def _follow(self, leads: list[Lead]) -> None:
+        forms, term = self.profile.forms, self.scope.term
+        self.leads = leads
+        self._marked.update({lead.text: lead.documents for lead in leads if lead.marked})
+        self._unmarked.update({lead.text: lead.documents for lead in leads if not lead.marked})
+        typed = [term] if term and self.scope.channel != "context" else []
+        self._typed = [spaced_terms(text).split() for text in typed]
+        self._phrases = phrases_by_first_term([lead.text for lead in leads if not lead.marked] + typed)
+
+        @cache
+        def form_of(spelling: str) -> Form | None:
+            form = forms.of(spelling.lstrip("#@"), spelling.startswith(SIGILS))
+            return form or (_TYPED if self._is_typed(spelling) else None)
+
+        self._form_of = form_of
+
+    def _is_typed(self, spelling: str) -> bool:
+        words = f" {spaced_terms(spelling.lstrip('#@'))} "
+        return any(f" {' '.join(terms).lstrip('#@')} " in words for terms in self._typed)
+
+    def _find_candidates(self, db: sqlite3.Connection, posts: dict[int, Document]) -> None:
+        for row, post in posts.items():
+            self._candidates[row] = list(
+                candidates_in(post, self.profile.forms, self._phrases, self._form_of)
+            )
+        spellings = {each.spelling.lstrip("#@") for row in posts for each in self._candidates[row]}
+        spellings |= {*self.profile.forms.firsts, *self.profile.forms.surnames}
+        query = (
+            "SELECT s.spelling, s.mentions FROM json_each(?) j CROSS JOIN spellings s ON s.spelling = j.value"
+        )
+        self._marked.update(db.execute(query, (as_json(spellings - self._marked.keys()),)))
+
+    def _read(self, db: sqlite3.Connection, rows: list[int]) -> None:
+        if not rows:
+            return
+        posts = load_documents(db, rows)
+        self.posts |= posts
+        docs = [post.id for post in posts.values()]
+        self._docs.update(docs)
+        with self.project.reading() as connection:
+            self._labels |= labels_in(connection, docs)
+        self._find_candidates(db, posts)
+
+    def _is_rejected(self, occurrence: Occurrence) -> bool:
+        spans = self._rejected.get(occurrence.document.id, ())
+        return any(start < occurrence.end and occurrence.start < end for start, end in spans)
+
+    def _context(self, db: sqlite3.Connection) -> tuple[Rows, Floats]:
+        """The rows that have any of the person's best clues, and the evidence of each."""
+        profile = self.profile
+        worth, most = profile.worth(), _MOST_POSTINGS / max(1, corpus_totals(self.project).documents)
+        usable = [
+            clue
+            for clue in worth
+            if clue[0] not in (PERIOD, THREAD) and profile.shares[clue] <= most and profile.weights[clue] > 1
+        ]
+        clues = sorted(usable, key=lambda clue: (-worth[clue], clue))[:_SEARCHED_CLUES]
+        parts = [self.searcher.clue_rows(db, clue) for clue in clues]
+        weights = [profile.weights[clue] for clue in clues]
+        parts.append(thread_rows(db, [clue[1:] for clue in profile.sightings if clue[0] == THREAD]))
+        rows, places = np.unique(np.concatenate(parts), return_inverse=True)
+        return rows, SHARPNESS * np.bincount(
+            places, np.repeat([*weights, 2 * TELLING], list(map(len, parts)))
+        )
+
+    def sources(self, db: sqlite3.Connection, context: tuple[Rows, Floats], wide: bool) -> Iterator[Source]:
+        """Unless `wide`, without the channels whose posts can be likely only through their context."""
+        for lead in self.leads:
+            prior = math.log(odds(self.ranker.share(lead.text, lead.form, not lead.marked)))
+            rows = self.searcher.rows(db, lead.text, lead.marked)
+            yield Source(lead.form.channel, rows, prior, math.log(odds(lead.form.most)))
+        prior, most = math.log(self.ranker.unrelated), math.log(UNRELATED_MOST)
+        yield Source("context", context[0][context[1] >= TELLING], prior, most)
+        if wide:
+            clues = [clue for clue, weight in self.profile.weights.items() if weight > 1]
+            authors = [author_token(clue[1:]) for clue in clues if clue[0] == AUTHOR]
+            threads = [clue[1:] for clue in self.profile.sightings if clue[0] == THREAD]
+            periods = [period_rows(db, period.start, period.end) for period in self.busy]
+            yield Source("author", matching_any(db, authors), prior, most)
+            yield Source("thread", thread_rows(db, threads), prior, most)
+            yield Source("burst", union(periods), prior, most)
+
+    def _within(self, db: sqlite3.Connection) -> Rows | None:
+        """The rows of the scope's term and period."""
+        scope, rows = self.scope, None
+        if scope.is_period:
+            start, end = scope.start, scope.end
+            rows = period_rows(db, -math.inf if start is None else start, math.inf if end is None else end)
+        if scope.term:
+            holding = self.searcher.rows(db, plain(scope.term), marked=False)
+            rows = holding if rows is None else np.intersect1d(rows, holding)
+        return rows
+
+    def _line_up(self, db: sqlite3.Connection, everything: bool) -> Rows:
+        """The rows still to read, the most promising first."""
+        scope, context = self.scope, self._context(db)
+        sources = list(self.sources(db, context, wide=scope.channel is not None))
+        if scope.channel not in (None, "resolver") and not scope.term:
+            sources = [source for source in sources if source.channel == scope.channel]
+        self._scope_rows = within = self._within(db)
+        if within is not None and (scope.term or not scope.channel):
+            sources.append(Source("", within, math.log(self.ranker.unrelated), 0))
+        sizes = [len(source.rows) for source in sources]
+        rows = np.concatenate([NO_ROWS, *(source.rows for source in sources)])
+        promise = np.repeat([source.prior for source in sources], sizes).astype(float)
+        if len(context[0]):
+            at = np.minimum(np.searchsorted(context[0], rows), len(context[0]) - 1)
+            promise += np.where(context[0][at] == rows, context[1][at], 0)
+        ceiling = np.repeat([source.most for source in sources], sizes)
+        promise = np.minimum(promise, ceiling) + 1e-3 * promise
+        keep = ~np.isin(rows, list(self.posts))
+        if within is not None:
+            keep &= np.isin(rows, within)
+        elif scope.channel is None and not everything:
+            keep &= (promise >= math.log(OFFERED) - _MARGIN) & (ceiling >= math.log(OFFERED))
+        rows, promise = rows[keep], promise[keep]
+        promise[np.isin(rows, [row for row, _ in self.profile.places.values()])] = _LAST
+        rows = rows[np.argsort(-promise, kind="stable")]
+        return rows[np.sort(np.unique(rows, return_index=True)[1])]
+
+    def read_page(self, size: int = PAGE, everything: bool = False) -> int:
+        """Returns how many rows are left to read. `everything` takes in the long shots too."""
+        with reading(self.project) as db:
+            if self._queue is None:
+                self._queue = self._line_up(db, everything)
+            page, self._queue = self._queue[:size], self._queue[size:]
+            self._read(db, page.tolist())
+        return len(self._queue)
+
+    def unread_by_channel(self) -> dict[str, int]:
+        """Posts that a channel leads to, which are neither read nor the person's own."""
+        known = [*self.posts, *(row for row, _ in self.profile.places.values())]
+        with reading(self.project) as db:
+            sources = list(self.sources(db, self._context(db), wide=True))
+        return {
+            channel: len(
+                np.setdiff1d(union([each.rows for each in sources if each.channel == channel]), known, True)
+            )
+            for channel in {source.channel for source in sources}
+        }
+
+    def _rank_post(self, row: int) -> list[Ranked]:
+        post, found = self.posts[row], self._candidates[row]
+        if not found and self.scope.is_period and post.id not in self._labels:
+            return [self.ranker.rank(Candidate(Occurrence(post, 0, 0), "", None))]
+        return [
+            self.ranker.rank(each)
+            for each in found
+            if label_over(each.occurrence, self._labels) is None and not self._is_rejected(each.occurrence)
+        ]
+
+    def _in_scope(self, ranked: Ranked) -> bool:
+        if self.scope.term:
+            return not self._typed or self._is_typed(ranked.candidate.spelling)
+        if self.scope.channel:
+            return ranked.channel == self.scope.channel
+        return self.scope.is_period or bool(ranked.channel)
+
+    def ranked(self) -> list[Ranked]:
+        """The unreviewed candidates of the scope among the posts read, in the order of reading.
+
+        In a period, a post with nothing marked is a candidate with an empty span.
+        """
+        rows = np.array(list(self.posts), np.int64)
+        if self._scope_rows is not None:
+            rows = rows[np.isin(rows, self._scope_rows)]
+        for row in rows.tolist():
+            if row not in self._ranked:
+                self._ranked[row] = list(filter(self._in_scope, self._rank_post(row)))
+        return [each for row in rows.tolist() for each in self._ranked[row]]

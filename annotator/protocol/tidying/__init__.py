@@ -1,0 +1,1 @@
+"""Pointing out likely mistakes: people who are one, and labels that do not fit."""
