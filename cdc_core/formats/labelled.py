@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from cdc_core.documents import Document, Mention, Span
 from cdc_core.errors import InputError
-from cdc_core.formats.clusterings import read_clustering
-from cdc_core.formats.documents import ReadOptions, read_documents
+from cdc_core.files import atomic_output
+from cdc_core.formats.clusterings import read_clustering, write_response
+from cdc_core.formats.documents import ReadOptions, read_documents, write_documents
 from cdc_core.labelled import LabelledCorpus
 
 DOCUMENTS_FILE = "documents.jsonl"
@@ -45,6 +46,14 @@ def read_labelled_folder(folder: Path, options: ReadOptions | None = None) -> La
             "Give other files as --corpus DOCUMENTS GOLD."
         )
     return read_labelled(folder / DOCUMENTS_FILE, folder / GOLD_FILE, options)
+
+
+def write_labelled_folder(corpus: LabelledCorpus, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with atomic_output(folder / GOLD_FILE) as out:
+        write_response(((*mention, entity) for mention, entity in corpus.entities.items()), out)
+    with atomic_output(folder / DOCUMENTS_FILE) as out:
+        write_documents(corpus.documents, out.buffer)
 
 
 def _with_gold_spans(documents: Iterable[Document], entities: Mapping[Mention, str]) -> list[Document]:

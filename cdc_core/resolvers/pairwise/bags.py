@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 from zlib import crc32
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from cdc_core.resolvers.pairwise.compiling import compiled
 
 Array = NDArray[Any]
-Bags = csr_array
+Bags: TypeAlias = csr_array
 WIDTH = 2**31 - 1
 
 

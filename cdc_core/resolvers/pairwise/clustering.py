@@ -53,7 +53,8 @@ def average_link(
         progress("Clustering", len(scores) - int(alive.sum()), len(scores))
         if not alive.any():
             return cluster
-        first, second, total, count, mean = (values[alive] for values in (first, second, total, count, mean))
+        first, second = first[alive], second[alive]
+        total, count, mean = total[alive], count[alive], mean[alive]
         size = np.bincount(cluster, minlength=chains)
         near_best = np.flatnonzero(
             (mean > threshold) & (mean >= np.maximum(best[first], best[second]) - _SLACK)

@@ -12,9 +12,7 @@ from cdc_core.tables import Cell, Table
 ANY_FILTER = "any filter"
 
 
-def candidate_table(
-    name: str, profiles: Profiles, candidates: Candidates, chain_gold: Array | None = None
-) -> Table:
+def candidate_table(profiles: Profiles, candidates: Candidates, chain_gold: Array | None = None) -> Table:
     """`Passed` counts every pair of chains whose names a filter pairs, and `Kept` those that are scored.
 
     With gold, recall is the share of all coreferent pairs of chains that are among the kept ones.
@@ -40,7 +38,7 @@ def candidate_table(
             row.append(int(np.count_nonzero(found & mask)) / wanted if wanted else None)
     chains = len(profiles)
     title = (
-        f"{name}: {len(candidates):,} candidate pairs, of {chains * (chains - 1) // 2:,} pairs of "
+        f"{len(candidates):,} candidate pairs, of {chains * (chains - 1) // 2:,} pairs of "
         f"{chains:,} chains, with up to {candidates.neighbours:,} neighbours each"
     )
     return Table(title, columns, rows, digits=3)

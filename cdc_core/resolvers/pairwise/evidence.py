@@ -36,7 +36,7 @@ Naming = tuple[str, tuple[str, ...]]
 
 @dataclass
 class Evidence:
-    """`chain_of` has an entry for each mention. `namings`, `times` and each of `bags` have one for each chain."""
+    """`chain_of` has an entry a mention. `namings`, `times` and each of `bags` have one a chain."""
 
     chain_of: Array
     namings: list[Naming]
@@ -49,7 +49,8 @@ def read_evidence(documents: Sequence[Document]) -> Evidence:
     builders = {name: BagBuilder() for name in _BAGS}
     chain_of: list[int] = []
     namings: list[Naming] = []
-    times, aliases = [], set()
+    times: list[float] = []
+    aliases: set[tuple[str, str]] = set()
     for document in documents:
         words = _most_frequent(content_words(document.text), DOCUMENT_WORDS)
         spans = document.mentions or []

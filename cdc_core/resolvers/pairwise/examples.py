@@ -27,6 +27,12 @@ class Examples:
     same: Array  # for each of those, whether it is coreferent
     unfinished: bool  # whether some entity may lack mentions
 
+    def response(self, clusters: Array) -> Array:
+        """Each mention's cluster, for scoring. A mention that may yet prove to be gold is left out."""
+        return np.where(
+            self.unfinished & (self.gold == UNANNOTATED), UNANNOTATED, clusters[self.corpus.chain_of]
+        )
+
 
 def prepare_examples(
     labelled: LabelledCorpus,

@@ -53,7 +53,8 @@ OCCUPATIONS = _groups("""
     actor actress comedian entertainer filmmaker screenwriter playwright
     musician singer songwriter rapper composer guitarist drummer pianist violinist vocalist conductor dj
     politician president senator sen congressman congresswoman rep governor gov mayor mp minister chancellor
-    academic professor prof lecturer researcher scientist scholar dean phd physicist chemist biologist historian
+    academic professor prof lecturer researcher scientist scholar dean phd
+    academic physicist chemist biologist historian
     doctor physician surgeon nurse dentist psychiatrist psychologist therapist
     writer author novelist poet journalist reporter columnist editor correspondent blogger presenter anchor
     athlete footballer striker midfielder goalkeeper winger defender quarterback qb linebacker receiver kicker

@@ -9,6 +9,7 @@ from cdc_core.resolvers.settings import Answers, Method, Setting
 
 CLUSTERINGS = ("average", "components")
 CLASSIFIERS = ("svm", "tree")
+TRAINED_METHODS = ("pairwise", "learned")
 
 RESOURCE_SETTINGS = (
     Setting(

@@ -64,8 +64,8 @@ def profile_corpus(
             mentions.extend(Mention(document.id, span.start, span.end) for span in document.mentions)
             if len(mentions) > MAX_MENTIONS:
                 raise InputError(
-                    f"The input has over {MAX_MENTIONS:,} mentions, and the pairwise method holds them all in "
-                    "memory. Give it a part of the input, or use --method learned."
+                    f"The input has over {MAX_MENTIONS:,} mentions, and the pairwise method holds them "
+                    "all in memory. Give it a part of the input, or use --method learned."
                 )
             sources.update(_metadata_in(document))
             batch.append(document)

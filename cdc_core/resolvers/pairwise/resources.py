@@ -60,18 +60,17 @@ def load_resources(
     aliases: Path | None = None,
     knowledge_base: Path | None = None,
     thesaurus: Path | None = None,
-    dossiers: Path | Mapping[str, Any] | None = None,
-    encoding: str | None = None,
+    dossiers: Path | None = None,
 ) -> Resources:
     """`dossiers` is Gold JSON, whose people serve as articles. An article's names serve as aliases too."""
-    articles = list(_read_articles(knowledge_base, encoding)) if knowledge_base else []
+    articles = list(_read_articles(knowledge_base)) if knowledge_base else []
     if dossiers:
         articles += [Article(one.name, one.description, one.aliases) for one in _read_dossiers(dossiers)]
     groups = [article.names for article in articles]
     if aliases:
-        listed = _read_lists(aliases, ("name",), ("alias", "aliases"), encoding)
+        listed = _read_lists(aliases, ("name",), ("alias", "aliases"))
         groups += [(name, *others) for name, others in listed.items()]
-    categories = _read_lists(thesaurus, ("category",), ("word", "words"), encoding) if thesaurus else {}
+    categories = _read_lists(thesaurus, ("category",), ("word", "words")) if thesaurus else {}
     return Resources(
         _distinct_groups(groups),
         articles,
@@ -96,15 +95,13 @@ def _distinct_groups(groups: Sequence[Sequence[str]]) -> list[frozenset[str]]:
     return kept
 
 
-def _read_lists(
-    path: Path, keys: Sequence[str], values: Sequence[str], encoding: str | None
-) -> dict[str, list[str]]:
+def _read_lists(path: Path, keys: Sequence[str], values: Sequence[str]) -> dict[str, list[str]]:
     """Two columns of a table. A key may have many rows, and a cell many values with `|` between them."""
 
     def column(header: list[str], names: Sequence[str]) -> int | None:
         return next((at for at, cell in enumerate(header) if cell in names), None)
 
-    rows = read_table(path, lambda cells: None not in (column(cells, keys), column(cells, values)), encoding)
+    rows = read_table(path, lambda cells: None not in (column(cells, keys), column(cells, values)))
     try:
         _, header = next(rows)
     except LineError:
@@ -124,9 +121,9 @@ def _read_lists(
     return lists
 
 
-def _read_articles(path: Path, encoding: str | None) -> Iterator[Article]:
+def _read_articles(path: Path) -> Iterator[Article]:
     count = 0
-    with open_text(path, encoding) as file:
+    with open_text(path) as file:
         for line in filter(str.strip, file):
             require_text(line, file.name, file.line)
             count += 1
@@ -145,9 +142,7 @@ def _read_articles(path: Path, encoding: str | None) -> Iterator[Article]:
         raise InputError(f"{path} holds no articles.")
 
 
-def _read_dossiers(gold: Path | Mapping[str, Any]) -> list[_Dossier]:
-    if not isinstance(gold, Path):
-        return msgspec.convert(gold, _Gold).entities
+def _read_dossiers(gold: Path) -> list[_Dossier]:
     with open_text(gold) as file:
         try:
             return msgspec.json.decode("".join(file.pieces(1 << 20)), type=_Gold).entities

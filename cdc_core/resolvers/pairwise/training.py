@@ -1,5 +1,6 @@
 """Learns a pairwise model from gold."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,10 +14,11 @@ from cdc_core.resolvers.pairwise.bags import Array
 from cdc_core.resolvers.pairwise.classifiers import fit_svm, fit_tree
 from cdc_core.resolvers.pairwise.examples import UNANNOTATED, Examples, prepare_examples
 from cdc_core.resolvers.pairwise.features import ALIAS_FEATURES, FEATURES
-from cdc_core.resolvers.pairwise.model import PairwiseModel, Thresholds
+from cdc_core.resolvers.pairwise.model import PairwiseModel, Thresholds, missing_source_notices
 from cdc_core.resolvers.pairwise.resolver import cluster_chains
 from cdc_core.resolvers.pairwise.resources import Resources
 from cdc_core.resolvers.pairwise.scoring import PairScorer, pair_features
+from cdc_core.resolvers.settings import ResolverNotice
 
 MAX_PAIRS = 400_000  # of one corpus; more are sampled
 _THRESHOLDS = {
@@ -30,6 +32,7 @@ def train_pairwise(
     *,
     classifier: str = "svm",
     resources: Resources | None = None,
+    credit: str = "",
     seed: int = 0,
     executor: Executor | None = None,
     progress: Progress = no_progress,
@@ -37,7 +40,11 @@ def train_pairwise(
     """Each corpus counts equally, whatever its size. `classifier` is `svm` or `tree`."""
     executor, resources = executor or Executor(), resources or Resources()
     examples = [prepare_examples(corpus, resources, executor, progress=progress) for corpus in corpora]
-    return fit_model(examples, list(FEATURES), classifier, seed, executor, progress)
+    model = fit_model(examples, list(FEATURES), classifier, seed, executor, progress)
+    model.credit = credit
+    for notice in missing_source_notices(frozenset().union(*(each.corpus.sources for each in examples))):
+        warnings.warn(notice, ResolverNotice, stacklevel=2)
+    return model
 
 
 def fit_model(
@@ -55,7 +62,7 @@ def fit_model(
     _require_both_classes(examples)
     progress("Fitting the classifier", 0, 1)
     rng = np.random.default_rng(seed)
-    parts = [_training_pairs(each, features, rng, executor) for each in examples if len(each.known)]
+    parts = [training_pairs(each, features, rng, executor) for each in examples if len(each.known)]
     values, same, weights = map(np.concatenate, zip(*parts, strict=True))
     # Aliases act through the name features, so they need no weight of their own.
     used = [at for at, name in enumerate(features) if name in ALIAS_FEATURES or np.ptp(values[:, at]) > 0]
@@ -82,14 +89,15 @@ def _require_both_classes(examples: Sequence[Examples]) -> None:
     different = sum(len(each.same) for each in examples) - same
     if not same or not different:
         raise InputError(
-            f"The gold gives {same:,} pairs of one person and {different:,} of two people with similar names, "
-            "and training needs some of each. Label more mentions, among them people who share a name."
+            f"Among similar names, the gold gives {same:,} pairs of one person and {different:,} of two. "
+            "Training needs some of each: label more mentions, with people who share a name."
         )
 
 
-def _training_pairs(
+def training_pairs(
     examples: Examples, features: Sequence[str], rng: np.random.Generator, executor: Executor
 ) -> tuple[Array, Array, Array]:
+    """The features of the pairs that the gold decides, whether each corefers, and its weight."""
     taken = np.sort(rng.permutation(len(examples.known))[:MAX_PAIRS])
     first, second = (
         side[examples.known[taken]] for side in (examples.candidates.first, examples.candidates.second)
@@ -118,10 +126,9 @@ def _tune_thresholds(
         scores = scorer(each.candidates.first, each.candidates.second)
         for done, (name, at) in enumerate(trials, number * len(trials) + 1):
             clusters = cluster_chains(each.candidates, scores, scorer, name, _THRESHOLDS[name][at], seed)
-            response = clusters[each.corpus.chain_of]
-            if each.unfinished:  # an unannotated mention may yet prove to be a gold person's
-                response[each.gold == UNANNOTATED] = UNANNOTATED
-            totals[name][at] += score_labels(each.gold, response, metrics=["ceafe"])["ceafe"].f1
+            totals[name][at] += score_labels(each.gold, each.response(clusters), metrics=["ceafe"])[
+                "ceafe"
+            ].f1
             progress("Tuning thresholds", done, len(examples) * len(trials))
     for name, total in totals.items():
         best = np.flatnonzero(total >= total.max() - 1e-9)

@@ -1,0 +1,51 @@
+"""Why one pair of mentions scores as it does."""
+
+from typing import Annotated
+
+from flask import Blueprint, render_template, url_for
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
+
+from annotator.actors import Role
+from annotator.runs.models import list_models
+from annotator.runs.pairs import explain, find_mention, search_mentions
+from annotator.web.access import allow
+from annotator.web.requests import current_project, parse_fields
+from cdc_core.text.folding import WORD
+
+blueprint = Blueprint("pairs", __name__, url_prefix="/pairs")
+
+Search = Annotated[str, Meta(max_length=500)]
+
+
+class PairQuery(Struct):
+    a: str | None = None  # doc:start:end
+    b: str | None = None
+    find_a: Search | None = None
+    find_b: Search | None = None
+    model: str | None = None
+
+
+@blueprint.get("")
+@allow(Role.ANNOTATOR)
+def page() -> str:
+    project, query = current_project(), parse_fields(PairQuery)
+    first, second = (find_mention(project, key) if key else None for key in (query.a, query.b))
+    sides = []
+    for name, chosen, search, other in (
+        ("a", first, query.find_a, second),
+        ("b", second, query.find_b, first),
+    ):
+        search = search or (other and "".join(WORD.findall(other.text)[:1])) or ""
+        choices = [] if chosen else search_mentions(project, search, other)
+        sides.append({"name": name, "chosen": chosen, "search": search, "choices": choices})
+    explanation, sampled = explain(project, first, second, query.model) if first and second else (None, False)
+    return render_template(
+        "models/pair.html",
+        sides=sides,
+        fields={name: value for name, value in asdict(query).items() if value},
+        link=lambda **changes: url_for(".page", **asdict(query) | changes),
+        models=[model for model in list_models(project) if model.method == "pairwise"],
+        explanation=explanation,
+        sampled=sampled,
+    )
