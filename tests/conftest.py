@@ -7,7 +7,10 @@ from hypothesis import HealthCheck, settings
 
 from annotator.store.project import Project
 from annotator.web.app import create_app
+from tests.support.annotating import Api
 from tests.support.serving import Served
+
+pytest_plugins = ["tests.support.wikidata"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -34,6 +37,11 @@ def client(project):
 
 
 @pytest.fixture
+def api(client):
+    return Api(client)
+
+
+@pytest.fixture
 def server(project):
     served = Served(project)
     served.start()
@@ -47,9 +55,9 @@ def browser():
 
     names = (os.environ.get("NAMESAKE_TEST_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
+        if program is None and not Path(playwright.chromium.executable_path).exists():
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
         chromium = playwright.chromium.launch(
             executable_path=program, args=["--disable-gpu", "--disable-quic"]
         )
@@ -59,7 +67,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, server):
-    """A tab on the served project. A script error or a breach of the content security policy fails the test."""
+    """A tab on the served project. A script error or a breach of the security policy fails the test."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=30_000)

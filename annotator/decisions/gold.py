@@ -43,7 +43,7 @@ def gold_document(project: Project, complete_only: bool = False, text: bool = Tr
 
 
 def with_added_mentions(project: Project, documents: Iterable[Document]) -> Iterator[Document]:
-    """Adds the labelled spans that extraction missed. Each takes the place of the mentions that it overlaps."""
+    """Adds the labelled spans that extraction missed. Each replaces the mentions that it overlaps."""
     labelled: dict[str, set[tuple[int, int]]] = defaultdict(set)
     with project.reading() as connection:
         for doc, start, end in connection.execute(

@@ -7,8 +7,9 @@ from sqlalchemy import Connection, func, select
 from annotator.decisions import requests
 from annotator.decisions.changes import Change, Fields, rows_in, rows_where, updating
 from annotator.decisions.context import Context
+from annotator.decisions.undo import is_undone
 from annotator.errors import NotFound
-from annotator.store.tables.decisions import labels
+from annotator.store.tables.decisions import decisions, labels
 from cdc_core.text.folding import holds_name, plain
 
 
@@ -55,24 +56,25 @@ def set_suggestions(context: Context, decision: requests.SetSuggestions) -> list
     return updating("names", (row["key"],), row, suggestions=decision.shown)
 
 
+def _discarded_or_restored_by_hand(connection: Connection) -> set[str]:
+    choices = select(decisions.c.seq, decisions.c.entity).where(decisions.c.kind.in_(("discard", "restore")))
+    return {entity for seq, entity in connection.execute(choices).all() if not is_undone(connection, seq)}
+
+
 def close(context: Context, decision: requests.CloseName) -> list[Change]:
     row = started_name(context.connection, decision.name)
     names = {key: fields for (key,), fields in rows_where(context.connection, "names").items()}
     counts = mentions_by_name(context.connection, list(names))
     people = rows_in(context.connection, "entities", "id", counts[row["key"]])
-    discarded_here = set(row["discarded"])
-    discarded_by_a_name = {entity for fields in names.values() for entity in fields["discarded"]}
+    chosen = _discarded_or_restored_by_hand(context.connection)
     changes, kept, discarded = [], [], []
     for (entity,), person in sorted(people.items(), key=lambda item: (item[1]["seq"], item[0])):
-        if person["complete"] or any(count[entity] > 1 for count in counts.values()):
-            leaves = person["discarded"] and entity not in discarded_by_a_name  # someone's own discard stands
-        else:
-            leaves = person["discarded"] or entity not in discarded_here  # and so does their restore
-        changes += updating("entities", (entity,), person, discarded=leaves)
-        if not leaves:
-            kept.append(entity)
-        elif not person["discarded"] or entity in discarded_by_a_name:
-            discarded.append(entity)
+        if entity in chosen:
+            kept += [] if person["discarded"] else [entity]
+            continue
+        stays = person["complete"] or any(count[entity] > 1 for count in counts.values())
+        (kept if stays else discarded).append(entity)
+        changes += updating("entities", (entity,), person, discarded=not stays)
     return changes + updating("names", (row["key"],), row, closed=True, kept=kept, discarded=discarded)
 
 

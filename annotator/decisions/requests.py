@@ -23,7 +23,7 @@ def new_id() -> str:
 
 
 class Target(Struct, omit_defaults=True, gc=False):
-    """A mention. `was` is the answer its sender saw and means to replace: an entity id, skipped or rejected."""
+    """A mention. `was` is the answer that its sender means to replace: an entity id, skipped or rejected."""
 
     doc: str
     start: Offset

@@ -54,7 +54,7 @@ def person_details(project: Project, entity: str) -> PersonDetails:
         if row is None:
             raise NotFound(f"There is no person with the id {entity!r}. Their creation may have been undone.")
         counted = select(labels.c.text, func.count()).where(labels.c.entity == entity).group_by(labels.c.text)
-        spellings = Counter({text: count for text, count in connection.execute(counted)})
+        spellings = Counter(dict(connection.execute(counted).all()))
     del row["seq"]
     return PersonDetails(
         id=entity, mentions=spellings.total(), spellings=dict(spellings.most_common()), **row

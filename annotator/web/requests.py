@@ -1,8 +1,8 @@
-"""Typed requests and replies. A view's annotations parse its input and describe it in the OpenAPI document."""
+"""Typed requests and replies. A view's annotations parse its input and describe it in OpenAPI."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 import msgspec
 from flask import Response, current_app, request
@@ -11,6 +11,8 @@ from annotator.errors import Refusal
 from annotator.store.project import Project
 
 MAX_JSON_BYTES = 64 << 20
+
+Page = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
 
 T = TypeVar("T")
 

@@ -35,5 +35,7 @@ export function post(path, body = {}) {
 
 /** `crypto.randomUUID` is missing on plain HTTP beyond loopback. */
 export function randomId(bytes = 16) {
-  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(
+    "",
+  );
 }

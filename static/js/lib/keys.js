@@ -24,7 +24,11 @@ function belongsToTarget(event) {
 export function bindKeys(bindings) {
   const help = () =>
     modal("Keys", (close) => [
-      h("table", {}, bindings.map((binding) => h("tr", {}, h("td", { class: "nowrap" }, shown(binding)), h("td", {}, binding.does)))),
+      h(
+        "table",
+        {},
+        bindings.map((binding) => h("tr", {}, h("td", { class: "nowrap" }, shown(binding)), h("td", {}, binding.does))),
+      ),
       h("div", { class: "row" }, h("button", { onclick: () => close() }, "Close")),
     ]);
   const all = [...bindings, { keys: ["?"], run: help }];

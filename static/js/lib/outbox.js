@@ -14,8 +14,9 @@ const queue = Object.keys(localStorage)
   .filter((key) => key.startsWith(PREFIX))
   .sort()
   .map((key) => ({ key, decision: JSON.parse(localStorage.getItem(key)), stored: true, settle() {} }));
-let lastStamp = queue.length ? Number.parseInt(queue.at(-1).key.slice(PREFIX.length)) : 0;
+let lastStamp = queue.length ? Number.parseInt(queue.at(-1).key.slice(PREFIX.length), 10) : 0;
 let sending = null;
+let trouble = null;
 
 function store(item) {
   try {
@@ -26,11 +27,10 @@ function store(item) {
   }
 }
 
-function show(trouble) {
+function show() {
   const state = byId("save-state");
   state.textContent = queue.length ? `${queue.length} unsaved` : "saved ✓";
   state.classList.toggle("waiting", queue.length > 0);
-  if (trouble === undefined) return;
   byId("unsaved").hidden = !trouble;
   if (!trouble) return;
   const kept = queue.every((item) => item.stored) ? "in this browser" : "in this tab, so keep it open,";
@@ -42,7 +42,10 @@ function show(trouble) {
 }
 
 const isPassing = (error) =>
-  error.status === 0 || error.status >= 500 || [401, 408, 429].includes(error.status) || error.details.code === "other_project";
+  error.status === 0 ||
+  error.status >= 500 ||
+  [401, 408, 429].includes(error.status) ||
+  error.details.code === "other_project";
 
 /** What to send in place of a refused decision, or null to let it go. */
 async function settleRefusal(decision, { message, details }) {
@@ -63,7 +66,8 @@ async function deliver(item) {
       return await post("decisions", item.decision);
     } catch (error) {
       if (isPassing(error)) {
-        show(error);
+        trouble = error;
+        show();
         await new Promise((resume) => setTimeout(resume, RETRY_MS));
       } else {
         item.decision = await settleRefusal(item.decision, error);
@@ -79,7 +83,8 @@ async function drain() {
     const receipt = await deliver(queue[0]);
     const item = queue.shift();
     localStorage.removeItem(item.key);
-    show(null);
+    trouble = null;
+    show();
     item.settle(receipt);
   }
   sending = null;

@@ -29,7 +29,12 @@ export function pickPerson(title, { initial = "", name, exclude, allowNew = true
       const option = (person, index) =>
         h(
           "li",
-          { id: `picker-${index}`, role: "option", "aria-selected": String(index === at), onclick: () => close(person) },
+          {
+            id: `picker-${index}`,
+            role: "option",
+            "aria-selected": String(index === at),
+            onclick: () => close(person),
+          },
           h("b", {}, person.create ? `New person: ${person.name}` : person.name),
           !person.create && h("span", { class: "muted small" }, count(person.mentions, "mention")),
           person.description && h("span", { class: "why" }, person.description),
@@ -41,7 +46,9 @@ export function pickPerson(title, { initial = "", name, exclude, allowNew = true
 
     function search() {
       const typed = input.value.trim();
-      const offline = () => ({ entities: known.filter((person) => person.name.toLowerCase().includes(typed.toLowerCase())) });
+      const offline = () => ({
+        entities: known.filter((person) => person.name.toLowerCase().includes(typed.toLowerCase())),
+      });
       const asked = get("entities", { q: typed, name, limit: 30 })
         .catch(offline)
         .then(({ entities }) => {
@@ -67,6 +74,9 @@ export function pickPerson(title, { initial = "", name, exclude, allowNew = true
       draw();
     });
     search();
-    return [h("label", { class: "field" }, h("span", {}, "Type a name, an alias or a word of the description"), input), list];
+    return [
+      h("label", { class: "field" }, h("span", {}, "Type a name, an alias or a word of the description"), input),
+      list,
+    ];
   });
 }

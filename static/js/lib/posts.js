@@ -25,7 +25,8 @@ export function renderPost(text, spans = []) {
   return h("span", { class: "post" }, pieces, piece("span", letters, at, letters.length));
 }
 
-export const byline = ({ author, time }) => [author && `@${author.replace(/^@/, "")}`, moment(time)].filter(Boolean).join(" · ");
+export const byline = ({ author, time }) =>
+  [author && `@${author.replace(/^@/, "")}`, moment(time)].filter(Boolean).join(" · ");
 
 /** The selected part of the pieces inside `element`, without white space at its ends, or null. */
 export function selectedSpan(element, text) {

@@ -1,0 +1,2 @@
+def is_demo(project):
+    return (project.folder / "DEMO.txt").exists()

@@ -1,0 +1,22 @@
+from flask import Blueprint, render_template
+
+from annotator.actors import Role
+from annotator.corpus.documents import corpus_totals
+from annotator.protocol.standing import project_standing
+from annotator.runs.demo import is_demo
+from annotator.web.access import allow
+from annotator.web.requests import current_project
+
+blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/")
+@allow(Role.ANNOTATOR)
+def home() -> str:
+    project = current_project()
+    return render_template(
+        "annotate/home.html",
+        totals=corpus_totals(project),
+        standing=project_standing(project),
+        made_up=is_demo(project),
+    )

@@ -1,0 +1,40 @@
+"""Acting on a page as a person does."""
+
+from playwright.sync_api import expect
+
+_CORNERS = """([selector, wanted]) => {
+  const walker = document.createTreeWalker(document.querySelector(selector), NodeFilter.SHOW_TEXT);
+  const places = [];
+  let text = "";
+  while (walker.nextNode()) {
+    for (let at = 0; at < walker.currentNode.length; at++) places.push([walker.currentNode, at]);
+    text += walker.currentNode.data;
+  }
+  const box = ([node, at]) => {
+    const range = new Range();
+    range.setStart(node, at);
+    range.setEnd(node, at + 1);
+    return range.getBoundingClientRect();
+  };
+  const start = text.indexOf(wanted);
+  const [first, last] = [box(places[start]), box(places[start + wanted.length - 1])];
+  return [[first.left + 1, first.top + 8], [last.right - 1, last.top + 8]];
+}"""
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def saved(page):
+    expect(page.locator("#save-state")).to_have_text("saved ✓")
+    return page
+
+
+def drag_over(page, selector, text):
+    start, end = page.evaluate(_CORNERS, [selector, text])
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end)
+    page.mouse.up()
