@@ -13,9 +13,11 @@ from annotator.actors import Actor, Role
 from annotator.errors import Conflict, Forbidden, NotFound
 from annotator.runs.job_files import Job
 from annotator.runs.jobs import delete_job, list_jobs, start_job
+from annotator.runs.models import find_model
 from annotator.store.project import Project
 from cdc_core.errors import InputError
 from cdc_core.files import atomic_output
+from cdc_core.resolvers.methods import load_method
 
 RUNS_FOLDER = "runs"
 MAX_TITLE = 120
@@ -39,8 +41,9 @@ class Run(msgspec.Struct):
     actor: str
     created: float
     complete_only: bool  # scored against just the people whose hunt is finished
-    method: str | None = None
+    method: str = ""  # none for an upload
     settings: dict[str, Any] = {}
+    model: str | None = None  # the id of one trained in the project
     upload: Upload | None = None
 
 
@@ -49,7 +52,11 @@ def run_folder(project: Project, run: Run) -> Path:
 
 
 def response_file(project: Project, run: Run) -> Path:
-    return run_folder(project, run) / "response"
+    return run_folder(project, run) / "response.tsv"
+
+
+def upload_file(project: Project, run: Run) -> Path:
+    return run_folder(project, run) / "upload"
 
 
 def read_record(path: Path, shape: type[T]) -> T | None:
@@ -85,10 +92,9 @@ def new_resolver_run(
     settings: dict[str, Any],
     title: str = "",
     complete_only: bool = False,
+    model: str | None = None,
 ) -> Run:
     """Checks the settings, and records each with its default filled in."""
-    from cdc_core.resolvers.methods import load_method
-
     chosen = load_method(method)
     values = chosen.parse(settings)
     changed = [
@@ -96,10 +102,18 @@ def new_resolver_run(
         for setting in chosen.settings
         if values[setting.name] != setting.default and setting.kind != "file"
     ]
+    if model:
+        trained = find_model(project, model)
+        if trained.method != method:
+            raise InputError(
+                f"“{trained.title}” is a model for {trained.method}, not {method}. Choose another."
+            )
+        changed.insert(0, trained.title)
     recorded = {name: str(value) if isinstance(value, Path) else value for name, value in values.items()}
     title = _title(project, title, ", ".join([method, *changed]))
     return _created(
-        project, Run(secrets.token_hex(4), title, actor.name, time.time(), complete_only, method, recorded)
+        project,
+        Run(secrets.token_hex(4), title, actor.name, time.time(), complete_only, method, recorded, model),
     )
 
 
@@ -139,7 +153,7 @@ def _created(project: Project, run: Run, response: IO[bytes] | None = None) -> R
     folder.mkdir(parents=True)
     try:
         if response is not None:
-            with response_file(project, run).open("wb") as out:
+            with upload_file(project, run).open("wb") as out:
                 shutil.copyfileobj(response, out)
         write_record(folder / _RECORD, run)
     except OSError:

@@ -12,10 +12,11 @@ import numpy as np
 from filelock import FileLock
 
 from annotator.actors import Actor
-from annotator.corpus.documents import corpus_totals, corpus_version
+from annotator.corpus.documents import corpus_version
 from annotator.decisions.gold import gold_document
 from annotator.errors import Conflict
 from annotator.runs.exports import GoldFingerprints, fingerprint, project_stream, project_texts
+from annotator.runs.models import find_model
 from annotator.runs.run_records import (
     Run,
     Upload,
@@ -23,9 +24,11 @@ from annotator.runs.run_records import (
     read_record,
     response_file,
     run_folder,
+    upload_file,
     write_record,
 )
 from annotator.store.project import Project
+from cdc_core.documents import Document
 from cdc_core.errors import InputError
 from cdc_core.files import atomic_output
 from cdc_core.formats.clusterings import Clustering, read_clustering, write_response
@@ -103,22 +106,10 @@ def resolve_and_score(
 def carry_out(project: Project, run: Run, progress: Progress) -> Scored | None:
     """None if there is no gold yet. The response is kept, to be scored later."""
     with FileLock(run_folder(project, run) / "lock"):
-        if run.method and not resolved_of(project, run):
-            _resolve(project, run, run.method, progress)
-        progress("Reading the response", 0, None)
-        notices: list[str] = []
-        upload = run.upload or Upload(run.title)
-        response = read_clustering(
-            response_file(project, run),
-            upload.format,
-            encoding=upload.encoding,
-            keep_first=upload.keep_first,
-            warn=notices.append,
-            text_of=project_texts(project),
-            name=upload.name,
-        )
+        if not resolved_of(project, run):
+            _make_response(project, run, progress)
         progress("Scoring", 0, None)
-        scored = _score(project, run, response, notices)
+        scored = _score(project, run, read_clustering(response_file(project, run), name="The response"))
         folder = run_folder(project, run)
         if scored:
             write_record(folder / _SCORED, scored)
@@ -130,34 +121,58 @@ def carry_out(project: Project, run: Run, progress: Progress) -> Scored | None:
         return scored
 
 
-def _resolve(project: Project, run: Run, method: str, progress: Progress) -> None:
+def _make_response(project: Project, run: Run, progress: Progress) -> None:
+    """An upload is kept as ids and offsets alone, so that no run holds the text of a post."""
     began, version = time.monotonic(), corpus_version(project)
-    total, written = corpus_totals(project).mentions, 0
+    notices: list[str] = []
+    with atomic_output(response_file(project, run)) as out:
+        if run.upload:
+            progress("Reading the upload", 0, None)
+            write_response(_uploaded_rows(project, run, run.upload, notices), out)
+        else:
+            write_response(_resolved_rows(project, run, progress, notices), out)
+    write_record(
+        run_folder(project, run) / _RESOLVED,
+        Resolved(__version__, version, time.monotonic() - began, notices),
+    )
+    upload_file(project, run).unlink(missing_ok=True)
 
-    def resolver_progress(stage: str, done: int, of: int | None) -> None:
-        if of is not None:  # a resolver cannot know how long a stream is, but the project does
-            progress(stage, done, of)
 
-    def rows() -> Iterator[Row]:
-        nonlocal written
-        documents = project_stream(project, progress=lambda _, done, __: progress("Resolving", done, total))
-        for mention, entity in resolve_documents(documents, method, run.settings, resolver_progress):
-            written += 1
-            yield *mention, entity
+def _uploaded_rows(project: Project, run: Run, upload: Upload, notices: list[str]) -> Iterator[Row]:
+    return read_clustering(
+        upload_file(project, run),
+        upload.format,
+        encoding=upload.encoding,
+        keep_first=upload.keep_first,
+        warn=notices.append,
+        text_of=project_texts(project),
+        name=upload.name,
+    ).rows()
 
-    with warnings.catch_warnings(record=True) as caught, atomic_output(response_file(project, run)) as out:
+
+def _resolved_rows(project: Project, run: Run, progress: Progress, notices: list[str]) -> Iterator[Row]:
+    def resolver_progress(stage: str, done: int, total: int | None) -> None:
+        # A resolver cannot know how long the stream is, so until that ends its place says more.
+        if total is not None or not reading:
+            progress(stage, done, total)
+
+    def documents() -> Iterator[Document]:
+        nonlocal reading
+        yield from project_stream(project, progress=lambda _, done, total: progress("Resolving", done, total))
+        reading = False
+
+    reading, mention = True, None
+    settings = run.settings | ({"model": find_model(project, run.model).path} if run.model else {})
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ResolverNotice)
-        write_response(rows(), out)
-        if not written:
-            raise InputError(
-                "The project has no mentions to resolve. Import posts, or run `namesake extract`."
-            )
-    notices = dict.fromkeys(str(notice.message) for notice in caught if notice.category is ResolverNotice)
-    resolved = Resolved(__version__, version, time.monotonic() - began, list(notices))
-    write_record(run_folder(project, run) / _RESOLVED, resolved)
+        for mention, entity in resolve_documents(documents(), run.method, settings, resolver_progress):
+            yield *mention, entity
+    if mention is None:
+        raise InputError("The project has no mentions to resolve. Import posts, or run `namesake extract`.")
+    notices += dict.fromkeys(str(notice.message) for notice in caught if notice.category is ResolverNotice)
 
 
-def _score(project: Project, run: Run, response: Clustering, notices: list[str]) -> Scored | None:
+def _score(project: Project, run: Run, response: Clustering) -> Scored | None:
     document = gold_document(project, run.complete_only)
     gold = gold_from_json(document, "The gold")
     if not len(gold):
@@ -169,9 +184,7 @@ def _score(project: Project, run: Run, response: Clustering, notices: list[str])
     folder.mkdir()
     analysis.save(folder)
     np.savez(folder / _TALLY, **evaluation.tally)  # type: ignore[arg-type]
-    result = msgspec.structs.replace(
-        evaluation.result, file=run.title, warnings=notices + evaluation.result.warnings
-    )
+    result = msgspec.structs.replace(evaluation.result, file=run.title)
     groups = breakdowns(gold, analysis.people)
     return Scored(
         __version__,

@@ -132,8 +132,7 @@ def response(run_id: str) -> Response:
     path = response_file(current_project(), run)
     if not path.exists():
         raise NotFound(f"The run “{run.title}” has no response yet.")
-    name = run.upload.name if run.upload else "response.tsv"
-    return send_file(path, "application/octet-stream", as_attachment=True, download_name=name)
+    return send_file(path, as_attachment=True)
 
 
 @blueprint.get("/<run_id>/people/<person_id>")

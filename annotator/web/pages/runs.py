@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from annotator.actors import Role
 from annotator.runs.job_files import Job
+from annotator.runs.models import list_models
 from annotator.runs.run_records import (
     MAX_TITLE,
     Run,
@@ -62,14 +63,8 @@ def _listed() -> list[Listed]:
     jobs, rows = latest_jobs(project), []
     for run in list_runs(project):
         scored, job = scored_of(project, run), jobs.get(run.id)
-        sound = scored is not None or (
-            response_file(project, run).exists() and (job is None or job.state == "done")
-        )
-        rows.append(
-            Listed(
-                run, scored, job, sound and not (job and job.active) and not is_current(project, run, scored)
-            )
-        )
+        scorable = response_file(project, run).exists() and not (job and job.active)
+        rows.append(Listed(run, scored, job, scorable and not is_current(project, run, scored)))
     return rows
 
 
@@ -83,15 +78,11 @@ def _page(fault: str | None = None) -> str:
         titles=TITLES,
         methods=METHOD_NAMES,
         method=method,
-        models=_models(method.name),
+        models=[model for model in list_models(current_project()) if model.method == method.name],
         forms=FORMS,
         max_title=MAX_TITLE,
         fault=fault,
     )
-
-
-def _models(method: str) -> dict[str, object]:
-    return {}
 
 
 @blueprint.get("")
@@ -111,7 +102,7 @@ def start() -> ResponseReturnValue:
             if setting.in_form and setting.kind != "file"
         }
         run = new_resolver_run(
-            project, current_actor(), form.method, settings, form.title, form.complete_only
+            project, current_actor(), form.method, settings, form.title, form.complete_only, form.model
         )
     except InputError as error:
         return _page(str(error)), 400
