@@ -18,6 +18,9 @@ METHODS = ("edit", "jaro-winkler", "metaphone", "contains")
 LEAST_JARO_WINKLER = 0.88
 SHORTEST_FRAGMENT = 3
 _SHORT_WORD = 4  # two edits turn a word this short into almost any other
+_WORDS = "(term >= '0' AND term < '@' OR term >= 'A')"
+_HASHTAGS = "term >= '#' AND term < '$'"
+_HANDLES = "term >= '@' AND term < 'A'"
 
 
 class Term(NamedTuple):
@@ -59,15 +62,17 @@ class Vocabulary:
 
     def catch_up_terms(self, db: sqlite3.Connection) -> None:
         with self._lock:
-            last, words, hashtags, handles = db.execute(
-                "SELECT max(id), "
-                "CAST(group_concat(term, x'0a') FILTER (WHERE unicode(term) NOT IN (35, 64)) AS BLOB), "
-                "CAST(group_concat(term, x'0a') FILTER (WHERE unicode(term) = 35) AS BLOB), "
-                "CAST(group_concat(term, x'0a') FILTER (WHERE unicode(term) = 64) AS BLOB) "
-                "FROM terms WHERE id > ?",
-                (self._last_term,),
-            ).fetchone()
-            self._last_term = last or self._last_term
+            (last,) = db.execute("SELECT coalesce(max(id), 0) FROM terms").fetchone()
+            if last <= self._last_term:
+                return
+            # At first the index of terms is the quicker way in, and afterwards the newest rows are.
+            source = "terms NOT INDEXED WHERE id > ?" if self._last_term else "terms WHERE +id > ?"
+            query = f"SELECT CAST(group_concat(term, x'0a') AS BLOB) FROM {source} AND "
+            words, hashtags, handles = (
+                db.execute(query + kind, (self._last_term,)).fetchone()[0]
+                for kind in (_WORDS, _HASHTAGS, _HANDLES)
+            )
+            self._last_term = last
             self.words.extend(words)
             self.hashtags.extend(hashtags)
             self.handles.extend(handles)

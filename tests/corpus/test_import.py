@@ -20,6 +20,7 @@ from annotator.corpus.vocabulary import spellings_holding
 from annotator.store.project import Project
 from cdc_core.documents import Document, Span
 from cdc_core.errors import InputError
+from tests.support.dask_cluster import dask_cluster  # noqa: F401
 
 ONE_CORE = ImportOptions(workers=1)
 POSTS = 14_000
@@ -258,3 +259,13 @@ def test_a_bookmark_does_not_hold_for_a_file_that_has_changed(project, tmp_path,
         import_files(project, [write(tmp_path / "a.jsonl", old)], ONE_CORE, cancel)
     report = import_files(project, [write(tmp_path / "a.jsonl", new, old)], ONE_CORE)
     assert (report.resumed, report.documents, report.duplicates) == (False, 1, 1)
+
+
+def test_an_import_on_a_cluster_that_loses_a_worker(project, long_file, dask_cluster):  # noqa: F811
+    def kill_one(*_):
+        if len(dask_cluster.workers) == 2:
+            dask_cluster.kill_worker()
+
+    file, expected = long_file
+    import_files(project, [file], ImportOptions(scheduler=dask_cluster.address), kill_one)
+    assert contents(project.folder) == expected
