@@ -56,7 +56,7 @@ def test_word_characters_are_those_of_the_regular_expression():
 
 
 def test_scores_worked_by_hand():
-    resolver = StreamResolver()
+    resolver = StreamResolver(StreamSettings(link_threshold=0.6))
     resolver.resolve(Document("1", "Roger wins"), Span(0, 5))
     found = resolver.explain(Document("2", "ROGERS wins"), Span(0, 6))
     rare, common = np.log(3 / 1), np.log(3 / 2)

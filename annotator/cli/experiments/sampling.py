@@ -38,7 +38,7 @@ def command(
     divided by commas. If the experiment is stopped, the same command carries on where it was.
     """
     from cdc_core.executor import open_executor
-    from cdc_core.experiments.sampling.experiment import run_experiment
+    from cdc_core.experiments.sampling.experiment import MAIN_TABLES, run_experiment
     from cdc_core.formats.clusterings import read_clustering
 
     plan = Plan.parse(given)
@@ -50,7 +50,7 @@ def command(
             lambda: read_documents(documents, reading), rows, plan, output / "runs.jsonl", executor, progress
         )
     results.write(output)
-    for name in ("scores", "reference-ages"):
+    for name in MAIN_TABLES:
         click.echo(f"{results.tables[name].title}\n{results.tables[name].to_text()}\n")
     click.echo("\n".join(results.notes))
 

@@ -16,6 +16,7 @@ from cdc_core.figures import render_figure
 from cdc_core.progress import Progress, no_progress
 from cdc_core.tables import Table
 
+MAIN_TABLES = ("scores", "reference-ages")  # the rest are too long to show
 _FEWEST_FOR_SIGNIFICANCE = 6  # five wins in five have a two-sided p of 0.0625
 
 
@@ -30,8 +31,8 @@ class Results:
             (folder / f"{name}.csv").write_text(table.to_csv(), encoding="utf-8", newline="")
             (folder / f"{name}.tex").write_text(table.to_latex(), encoding="utf-8")
         for name, chart in self.charts.items():
-            (folder / f"{name}.svg").write_bytes(render_figure(chart.draw, "svg", (7.0, 3.6)))
-            (folder / f"{name}.pdf").write_bytes(render_figure(chart.draw, "pdf", (7.0, 3.6)))
+            (folder / f"{name}.svg").write_bytes(render_figure(chart.draw, "svg"))
+            (folder / f"{name}.pdf").write_bytes(render_figure(chart.draw, "pdf"))
 
 
 def run_experiment(

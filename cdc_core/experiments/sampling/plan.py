@@ -79,7 +79,9 @@ SINGLE_SETTINGS = (
     ),
     Setting("runs", "integer", Plan.runs, "How many runs a random policy is averaged over.", low=1, high=100),
     Setting("seed", "integer", Plan.seed, "The first run's seed.", high=10**14),
-    Setting("complete", "flag", Plan.complete, "The gold holds every mention. Otherwise it is partial."),
+    Setting(
+        "complete", "flag", Plan.complete, "The gold holds every mention, and is not partial.", in_form=False
+    ),
 )
 LIST_SETTINGS = (
     Setting("policies", "choice", Plan.policies, "The policies to compare.", POLICIES),

@@ -43,7 +43,7 @@ class Chart:
         if self.top:
             axes.set_ylim(0, self.top)
         if lines:
-            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+            axes.figure.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
 
 
 def is_better(scores: Sequence[float], rival: Sequence[float]) -> bool:

@@ -1,0 +1,74 @@
+"""Start the sampling experiment, and read its tables and figures."""
+
+from flask import Blueprint, Response, redirect, render_template, request, send_from_directory, url_for
+from flask.typing import ResponseReturnValue
+
+from annotator.actors import Role
+from annotator.errors import NotFound
+from annotator.runs.job_files import Job
+from annotator.runs.jobs import get_job, job_folder, list_jobs, start_job
+from annotator.web.access import allow, current_actor
+from annotator.web.requests import current_project
+from cdc_core.errors import InputError
+from cdc_core.executor import MAX_WORKERS
+from cdc_core.experiments.sampling.plan import LIST_SETTINGS, SINGLE_SETTINGS, Plan
+from cdc_core.resolvers.settings import Setting
+from cdc_core.tables import Table
+
+blueprint = Blueprint("experiments", __name__, url_prefix="/experiments")
+
+_KIND = "sampling_experiment"
+_WORKERS = Setting("workers", "integer", None, "Processes. By default one a core.", low=1, high=MAX_WORKERS)
+_NUMBERS = [setting for setting in SINGLE_SETTINGS if setting.in_form]
+
+
+def _page(fault: str | None = None) -> str:
+    jobs = list_jobs(current_project(), _KIND)
+    return render_template(
+        "experiments/list.html", jobs=jobs, numbers=[*_NUMBERS, _WORKERS], lists=LIST_SETTINGS, fault=fault
+    )
+
+
+def _experiment(job_id: str) -> Job:
+    job = get_job(current_project(), job_id)
+    if job.kind != _KIND:
+        raise NotFound(f"The job {job_id!r} is not an experiment.")
+    return job
+
+
+@blueprint.get("")
+@allow(Role.ANNOTATOR)
+def page() -> str:
+    return _page()
+
+
+@blueprint.post("")
+@allow(Role.REVIEWER)
+def start() -> ResponseReturnValue:
+    given = {
+        setting.name: " ".join(request.form.getlist(setting.name)) for setting in (*_NUMBERS, *LIST_SETTINGS)
+    }
+    try:
+        if not given["policies"]:
+            raise InputError("No policy is ticked. Tick those that you want to compare.")
+        Plan.parse(given)
+        workers = _WORKERS.parse(request.form.get("workers"))
+    except InputError as error:
+        return _page(str(error)), 400
+    settings = given | {"workers": workers, "complete_only": "complete_only" in request.form}
+    job = start_job(current_project(), current_actor(), _KIND, settings)
+    return redirect(url_for(".results", job_id=job.id), 303)
+
+
+@blueprint.get("/<job_id>")
+@allow(Role.ANNOTATOR)
+def results(job_id: str) -> str:
+    job = _experiment(job_id)
+    tables = {name: Table(**table) for name, table in (job.result or {}).get("tables", {}).items()}
+    return render_template("experiments/results.html", job=job, tables=tables)
+
+
+@blueprint.get("/<job_id>/<name>")
+@allow(Role.ANNOTATOR)
+def file(job_id: str, name: str) -> Response:
+    return send_from_directory(job_folder(current_project(), _experiment(job_id)).resolve(), name)
