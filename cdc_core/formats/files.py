@@ -1,5 +1,7 @@
 """Files and standard input as text, whatever their compression."""
 
+import bz2
+import gzip
 import io
 import lzma
 import re
@@ -8,20 +10,18 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
-
-from isal import isal_zlib
-from xopen import xopen
 
 from cdc_core.errors import InputError
 from cdc_core.formats.limits import MAX_LINE
 
 if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
+    from compression import zstd
 else:
-    from backports.zstd import ZstdError
+    from backports import zstd
 
 Source = str | PathLike[str]
 """A path, or `-` for standard input."""
@@ -32,14 +32,14 @@ ENCODING_ADVICE = "Name the file's encoding with --encoding, such as --encoding 
 
 T = TypeVar("T")
 
-_DAMAGE: tuple[Any, ...] = (
-    EOFError,
-    OSError,
-    zlib.error,
-    isal_zlib.error,
-    lzma.LZMAError,
-    ZstdError,
-)
+# The standard library's readers hand over all that a cut-off file holds; faster ones drop their last buffer.
+_UNPACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+}
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 
 
 class LineError(InputError):
@@ -114,7 +114,9 @@ def open_text(source: Source, encoding: str | None = None) -> Iterator[TextFile]
         stored = sys.stdin.buffer if str(source) == "-" else stack.enter_context(path.open("rb"))
         size = path.stat().st_size if str(source) != "-" and path.is_file() else None
         magic = stored.peek(16)[:16] if isinstance(stored, io.BufferedReader) else b""
-        unpacked = xopen(stored, "rb", threads=0)
+        unpacked = next(
+            (unpack(stored) for start, unpack in _UNPACKERS.items() if magic.startswith(start)), stored
+        )
         if encoding is None or encoding.lower() in ("utf8", "utf-8"):
             encoding = "utf-8-sig"
         try:

@@ -13,6 +13,7 @@ from cdc_core.formats.documents.platforms import unescaped
 from cdc_core.formats.documents.times import parse_time
 from cdc_core.formats.files import open_text
 
+SIDE_FILES = ("account.js", "note-tweet.js")
 _ADDRESSEES = re.compile(r"(?:@\w+ )*")
 _SHARED_START = 20  # characters that a post and its long form must have in common
 
@@ -37,8 +38,8 @@ class Archive:
 
 def read_archive(folder: Path) -> Archive:
     try:
-        accounts = _entries(folder / "account.js", "account")
-        notes = _entries(folder / "note-tweet.js", "noteTweet")
+        accounts = _entries(folder / SIDE_FILES[0], "account")
+        notes = _entries(folder / SIDE_FILES[1], "noteTweet")
         return Archive(
             label(accounts[0]["username"], "handle") if accounts else None,
             {int(parse_time(n["createdAt"])): unescaped(n["core"]["text"]) for n in notes if "core" in n},

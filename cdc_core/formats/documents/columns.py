@@ -44,7 +44,7 @@ def option_for(field: str) -> str:
 
 def has_column(headers: Sequence[str], field: str, named: Mapping[str, str]) -> bool:
     name = named.get(field)
-    wanted = [_squeezed(name)] if name and not name.isdecimal() else _KNOWN[field]
+    wanted = [_squeezed(name)] if name else _KNOWN[field]
     return any(_squeezed(header) in wanted for header in headers)
 
 

@@ -20,13 +20,15 @@ _SAME_TAGS = _UNDETERMINED | {"in": "id", "iw": "he", "ji": "yi"}
 
 def storable(text: str) -> str:
     """NULs and halves of surrogate pairs become U+FFFD, one for one, so offsets hold."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def label(value: object, what: str) -> str | None:
     """An id or an author, as typed."""
     if value is None:
         return None
+    if isinstance(value, str) and value.isalnum() and len(value) <= MAX_FIELD:
+        return value
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int):
@@ -61,6 +63,8 @@ def document_id(value: object) -> str:
 
 def link(value: object) -> str | None:
     """Another document's id. A rounded one points nowhere, and data frames write 17 as 17.0."""
+    if value is None or (isinstance(value, str) and value.isdigit() and len(value) <= MAX_FIELD):
+        return value
     text = None if is_rounded(value) else label(value, "link")
     if text in ("NA", "NaN", "nan", "NULL", "None", "-1"):
         return None

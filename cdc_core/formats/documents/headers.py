@@ -12,9 +12,10 @@ def header_row(rows: Sequence[list[str]], field: str, named: Mapping[str, str], 
     One known word is weak evidence: a title may be "Tweets", a cell may say "comment", and so may a line
     of a file that is no table at all. Such a row must look like a header in other ways too.
     """
+    named = {key: name for key, name in named.items() if not name.isdecimal()}  # any row has a third cell
     candidates = [at for at, cells in enumerate(rows) if has_column(cells, field, named)]
     for at in candidates:
-        if len(choose_columns(rows[at], {field: named[field]} if field in named else {}, strict=False)) > 1:
+        if len(choose_columns(rows[at], named, strict=False)) > 1:
             return at
     widths = [_filled(cells) for cells in rows]
     for at in sorted(candidates, key=lambda at: widths[at] == 1):

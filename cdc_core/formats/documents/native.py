@@ -9,7 +9,7 @@ import msgspec
 from cdc_core.documents import PERSON, Document, Span
 from cdc_core.errors import InputError
 from cdc_core.formats.documents.fields import checked_spans, label, language, link, mention_type
-from cdc_core.formats.documents.times import format_time
+from cdc_core.formats.documents.times import EARLIEST, EPOCH, LATEST, format_time
 from cdc_core.formats.limits import MAX_FIELD, MAX_TEXT
 
 _Label = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_FIELD)]
@@ -17,7 +17,7 @@ _Label = Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_FIELD)]
 
 class _TidyRecord(msgspec.Struct, gc=False, forbid_unknown_fields=True):
     id: _Label
-    text: Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
+    text: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_TEXT)]
     time: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
     author: _Label | None = None
     mentions: list[Span] | None = None
@@ -47,22 +47,23 @@ def tidy_document(line: str) -> Document | None:
     except (ValueError, msgspec.MsgspecError, RecursionError):
         return None
     name, text, time, author, spans = record.id, record.text, record.time, record.author, record.mentions
-    if "\\u0000" in line or not text or text.isspace() or (author and author.isspace()):
+    if ("\\" in line and "\\u0000" in line) or text.isspace() or (author and author.isspace()):
         return None
     if not name.isalnum() and ("+" in name or not name.isprintable() or name.isspace()):
         return None
-    if time and not 1 < time.year < 9999:
+    seconds = (time - EPOCH).total_seconds() if time else None
+    if seconds and not EARLIEST <= seconds <= LATEST:
         return None
     if spans:
-        if '"text"' in line[line.find('"mentions"') :]:
-            return None  # a mention may quote its text, which is then checked
+        if line.count('"text"') > 1:
+            return None  # a mention quotes its text, which is then checked
         for span in spans:
             odd_type = span.type != PERSON and span.type != mention_type(span.type[:MAX_FIELD])
             if odd_type or not 0 <= span.start < span.end <= len(text):
                 return None
         if len(spans) > 1:
             spans = list(dict.fromkeys(spans))
-    document = Document(name, text, time.timestamp() if time else None, author, spans)
+    document = Document(name, text, seconds, author, spans)
     if record.lang or record.reply_to or record.retweet_of or record.thread or record.genre:
         document.lang, document.genre = language(record.lang), label(record.genre, "genre")
         document.reply_to, document.retweet_of = link(record.reply_to), link(record.retweet_of)

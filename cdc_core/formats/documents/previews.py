@@ -5,6 +5,7 @@ from itertools import chain
 
 from cdc_core.errors import InputError
 from cdc_core.formats.documents.columns import choose_columns
+from cdc_core.formats.documents.fields import storable
 from cdc_core.formats.documents.json_splitting import load_json
 from cdc_core.formats.documents.options import Problem, ReadOptions
 from cdc_core.formats.documents.reading import Chunk, Parsed
@@ -48,10 +49,10 @@ def preview(source: Source, options: ReadOptions, name: str) -> Preview:
 def _show_table(shown: Preview, sheet: Sheet, options: ReadOptions) -> None:
     head, rest = read_ahead(sheet.rows, SAMPLE_ROWS)
     sheet.rows = chain(head, rest)
-    shown.sheets, shown.headers = list(sheet.titles), sheet.headers
-    shown.rows = [cells for _, cells in head]
+    shown.sheets, shown.headers = list(sheet.titles), list(map(storable, sheet.headers))
+    shown.rows = [list(map(storable, cells)) for _, cells in head]
     places = choose_columns(sheet.headers, options.columns(), strict=False)
-    shown.columns = {name: sheet.headers[at] for name, at in places.items()}
+    shown.columns = {name: shown.headers[at] for name, at in places.items()}
 
 
 def _show_records(shown: Preview, records: Records) -> None:
@@ -69,4 +70,4 @@ def _show_records(shown: Preview, records: Records) -> None:
             first = load_json(head[0][1])
         except InputError:
             return  # it is among the problems
-        shown.headers = list(first) if isinstance(first, dict) else []
+        shown.headers = list(map(storable, first)) if isinstance(first, dict) else []

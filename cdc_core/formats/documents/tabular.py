@@ -15,6 +15,7 @@ from cdc_core.formats.documents.times import date_order_shown, parse_time
 from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE, LineError, read_ahead
 
 DATE_LOOKAHEAD = 50_000  # rows searched for a date that tells day from month
+_FAILED_FORMULA = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 
 
 def _require_decoded(text: str) -> None:
@@ -50,6 +51,11 @@ class RowParser:
         text, values = cells[self.places["text"]], self.values(cells)
         if not values["text"] or values == self.values(self.headers):  # joined files repeat the header
             return [None]
+        if values["text"] in _FAILED_FORMULA:
+            raise InputError(
+                f"The text is {values['text']}: a spreadsheet took the post for a formula. Import the file "
+                "as it was before the spreadsheet saved it."
+            )
         _require_decoded("".join(values.values()))
         outcomes: list[Outcome] = [finished(flat_document(text, values, self.date_order), str(ordinal))]
         for field in ("reply_to", "retweet_of", "thread"):

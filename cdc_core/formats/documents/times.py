@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from cdc_core.errors import InputError
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 EARLIEST, LATEST = -62_135_596_800, 253_402_300_799  # the years 1 to 9999
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d+)?", re.ASCII)
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
@@ -19,7 +19,7 @@ _ZONE_HOURS |= {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7
 
 
 def format_time(seconds: float) -> str:
-    return (_EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z")
+    return (EPOCH + timedelta(seconds=seconds)).isoformat().replace("+00:00", "Z")
 
 
 def parse_time(value: object, date_order: str | None = None) -> float:
