@@ -64,7 +64,7 @@ def ambiguity_shares(entities: Sequence[Ambiguity]) -> Shares | None:
 
 
 def gap_counts(times: Sequence[Floats]) -> dict[int, int]:
-    """How often so many whole days lie between an entity's successive mentions. Each array is one entity's."""
+    """How often so many whole days lie between an entity's successive mentions. One array an entity."""
     gaps = np.concatenate([np.empty(0), *(np.diff(np.sort(each)) for each in times)])
     days, counts = np.unique((gaps // DAY).astype(np.int64), return_counts=True)
     return dict(zip(days.tolist(), counts.tolist(), strict=True))

@@ -1,0 +1,189 @@
+"""The tables of the dataset report. docs/report.md defines each figure in them."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.corpus.documents import Totals
+from annotator.runs.report_tally import Effort, LabelKind
+from cdc_core.experiments.dataset import Ambiguity, ambiguity_shares
+from cdc_core.formats.documents.times import format_time
+from cdc_core.tables import Cell, Table
+from cdc_core.text.folding import WORD, holds_name, plain
+
+_CHANNELS = {
+    None: "Not recorded",
+    "name": "Labelling the name",
+    "search": "Corpus search",
+    "selection": "Text selected on screen",
+    "imported": "Imported gold",
+}
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the tables are made from, all from one snapshot of the annotations."""
+
+    corpus: Totals
+    names: Sequence[Any]  # rows of the names table, in the order they were started
+    people: Mapping[str, Any]  # rows of the entities table, without the merged
+    labels: Counter[LabelKind]
+    rejections: int
+    effort: Mapping[str, Effort]
+    gold: Mapping[str, Ambiguity]  # the people who are not discarded and have a mention
+
+    def gold_labels(self) -> list[tuple[LabelKind, int]]:
+        return [(kind, count) for kind, count in self.labels.items() if kind.entity in self.gold]
+
+
+def _percent(part: float, whole: float) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def _called_by(facts: Facts) -> dict[str, set[str]]:
+    """For each name, the people in the gold with a label that holds it as a word."""
+    by_word: dict[str, list[tuple[str, str]]] = {}
+    for entity, text in {(kind.entity, kind.text) for kind, _ in facts.gold_labels()}:
+        for word in WORD.findall(spelling := plain(text)):
+            by_word.setdefault(word, []).append((str(entity), spelling))
+    return {
+        name.key: {
+            entity
+            for word in WORD.findall(name.key)[:1]
+            for entity, spelling in by_word.get(word, ())
+            if holds_name(spelling, name.key)
+        }
+        for name in facts.names
+    }
+
+
+def names_table(facts: Facts) -> Table:
+    def row(label: str, people: Collection[str]) -> list[Cell]:
+        linked = sum(bool(facts.people[key].wikipedia) for key in people)
+        finished = sum(facts.people[key].complete for key in people)
+        mentions = sum(facts.gold[key].mentions for key in people)
+        return [label, mentions, len(people), _percent(linked, len(people)), finished]
+
+    called = _called_by(facts)
+    rows = [row(name.name, called[name.key]) for name in facts.names]
+    if others := facts.gold.keys() - set().union(*called.values()):
+        rows.append(row("No started name", others))
+    columns = ["Name", "Mentions", "People", "On Wikipedia (%)", "Hunts finished"]
+    return Table("Mentions and people by name", columns, [*rows, row("All", facts.gold)])
+
+
+def ambiguity_table(facts: Facts) -> Table:
+    kinds = (
+        "One spelling, theirs alone",
+        "One spelling, shared with another person",
+        "Several spellings (synonymy)",
+        "Any shared spelling (polysemy)",
+    )
+    shares = ambiguity_shares(list(facts.gold.values()))
+    rows: list[list[Cell]] = [
+        [kind, round(share * len(facts.gold)), 100 * share]
+        for kind, share in zip(kinds, shares or (), strict=False)
+    ]
+    return Table("Synonymy and polysemy", ["People with", "People", "Share (%)"], rows)
+
+
+def corpus_table(facts: Facts) -> Table:
+    corpus = facts.corpus
+    days = [
+        None if time is None else format_time(time)[:10] for time in (corpus.first_time, corpus.last_time)
+    ]
+    row = [corpus.documents, corpus.mentions, *days]
+    return Table("The corpus", ["Posts", "Mentions", "First day", "Last day"], [row])
+
+
+def draws_table(facts: Facts) -> Table:
+    def row(name: Any) -> list[Cell]:
+        draw = name.draw
+        how: list[Cell] = ["By hand", None, None, None, None, None]
+        if draw:
+            band = f"{draw['low']:,}–{draw['high']:,}"
+            how = ["Drawn", str(draw["seed"]), band, draw["pool"], draw["gazetteer"], draw["documents"]]
+        closing = [len(name.kept), len(name.discarded)] if name.closed else [None, None]
+        return [name.name, *how, "On" if name.suggestions else "Off", *closing]
+
+    columns = ["Name", "Chosen", "Seed", "Band", "Names in band", "Gazetteer", "Posts then", "Suggestions"]
+    return Table("How the names were chosen", [*columns, "Kept", "Discarded"], list(map(row, facts.names)))
+
+
+def discards_table(facts: Facts) -> Table:
+    mentions: Counter[str | None] = Counter()
+    for kind, count in facts.labels.items():
+        mentions[kind.entity] += count
+    discarded = {key for key, person in facts.people.items() if person.discarded}
+    singletons = discarded & {key for name in facts.names for key in name.discarded}
+    rows: list[list[Cell]] = [
+        [label, len(people), sum(mentions[key] for key in people)]
+        for label, people in (
+            ("Singletons, discarded on closing a name", singletons),
+            ("Discarded by an annotator", discarded - singletons),
+        )
+    ]
+    rows.append(["Skipped: no person, or cannot be told", None, mentions[None]])
+    rows.append(["Candidates rejected for a person", None, facts.rejections])
+    return Table("Left out of the gold", ["What", "People", "Mentions"], rows)
+
+
+def effort_table(facts: Facts) -> Table:
+    decided: Counter[str] = Counter()
+    for kind, count in facts.labels.items():
+        if kind.channel != "imported":
+            decided[kind.actor] += count
+
+    def row(label: str, actors: Collection[str]) -> list[Cell]:
+        efforts = [facts.effort[actor] for actor in actors]
+        made = sum(effort.decisions.total() for effort in efforts)
+        undos = sum(effort.decisions["undo"] for effort in efforts)
+        seconds, mentions = sum(effort.seconds for effort in efforts), sum(decided[each] for each in actors)
+        each_mention = [made / mentions, seconds / mentions] if mentions else [None, None]
+        return [label, seconds / 3_600, made, undos, mentions, *each_mention]
+
+    rows = [row(actor, [actor]) for actor in sorted(facts.effort)]
+    if len(rows) > 1:
+        rows.append(row("All", facts.effort))
+    columns = ["Annotator", "Hours", "Decisions", "Undos", "Mentions decided"]
+    return Table("Time and decisions", [*columns, "Decisions a mention", "Seconds a mention"], rows, digits=2)
+
+
+def _shares_table(title: str, what: str, counts: Mapping[str, int], whole: int) -> Table:
+    rows: list[list[Cell]] = [[label, count, _percent(count, whole)] for label, count in counts.items()]
+    return Table(title, [what, "Mentions", "Share (%)"], rows)
+
+
+def channels_table(facts: Facts) -> Table:
+    counts: Counter[str] = Counter()
+    for kind, count in facts.gold_labels():
+        counts[_CHANNELS.get(kind.channel) or f"Hunt: {kind.channel}"] += count
+    ranked = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+    return _shares_table("Gold mentions by how they were found", "Channel", ranked, counts.total())
+
+
+def suggestions_table(facts: Facts) -> Table:
+    followed: Counter[bool | None] = Counter()
+    unread = 0
+    for kind, count in facts.gold_labels():
+        followed[kind.suggested] += count
+        unread += count * kind.unread
+    counts = {
+        "Followed the first suggestion": followed[True],
+        "Went against the first suggestion": followed[False],
+        "Had no suggestion recorded": followed[None],
+        "Went unread (among the above)": unread,
+    }
+    return _shares_table("Gold mentions by how they were decided", "Labels that", counts, followed.total())
+
+
+FINDINGS = {"names": names_table, "ambiguity": ambiguity_table}
+DATASHEET = {
+    "corpus": corpus_table,
+    "draws": draws_table,
+    "effort": effort_table,
+    "channels": channels_table,
+    "suggestions": suggestions_table,
+    "discards": discards_table,
+}
