@@ -63,8 +63,8 @@ class Setting:
                     return number
             except ValueError:
                 pass
-            noun = "a whole number" if self.kind == "integer" else "a number"
-            wanted = f"{noun} from {self.low:.15g} to {self.high:.15g}"
+            noun = "a whole number, in plain digits," if self.kind == "integer" else "a number"
+            wanted = f"{noun} from {self.low:,.15g} to {self.high:,.15g}"
         raise InputError(f"{self.option} is {text[:60]!r}, but must be {wanted}.")
 
 

@@ -211,7 +211,7 @@ def test_it_is_started_and_read_in_the_browser(project, api, page):
         page.locator("img.chart").evaluate_all("charts => charts.map(c => c.naturalWidth > 0)") == [True] * 3
     )
     assert "cache-win" in page.request.get(scores.get_by_text("CSV").get_attribute("href")).text()
-    results = page.url
+    results = page.url.removesuffix("#start")
     page.get_by_text("All experiments").click()
     page.get_by_role("link", name="Open").click()
     expect(page).to_have_url(results)

@@ -23,9 +23,8 @@ def _method_options() -> list[click.Parameter]:
     """One option for each name among the methods' settings. The chosen method checks the values."""
     by_name: dict[str, dict[str, Setting]] = {}
     for method in METHOD_NAMES:
-        with suppress(ImportError):
-            for setting in load_method(method).settings:
-                by_name.setdefault(setting.name, {})[method] = setting
+        for setting in load_method(method).settings:
+            by_name.setdefault(setting.name, {})[method] = setting
     options: list[click.Parameter] = []
     for settings in by_name.values():
         methods_by_help: dict[str, list[str]] = {}

@@ -35,7 +35,7 @@ def command(
     """Compare the sampling policies by streaming cross-fold evaluation.
 
     Parameters are chosen on one slice of DOCUMENTS and scored against GOLD on the next. A LIST is
-    divided by commas. If the experiment is stopped, the same command carries on where it was.
+    divided by commas or spaces. If it is stopped, the same command carries on where it was.
     """
     from cdc_core.executor import open_executor
     from cdc_core.experiments.sampling.experiment import MAIN_TABLES, run_experiment

@@ -119,7 +119,7 @@ def charts(scores: Table, sizes: list[int], traces: Traces) -> dict[str, Chart]:
     sampled = {policy: trace for policy, trace in traces.by_policy.items() if policy != "sequential"}
 
     def along_stream(title: str, label: str, field: str) -> Table:
-        rows = [
+        rows: list[list[Cell]] = [
             [policy, round(mentions), value]
             for policy, trace in sampled.items()
             for mentions, value in zip(trace.mentions, getattr(trace, field), strict=True)

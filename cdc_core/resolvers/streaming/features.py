@@ -5,7 +5,7 @@ import sys
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -128,7 +128,7 @@ def _joined(texts: list[bytes]) -> Array:
 @inner
 def _decode(text: Array, at: int) -> tuple[int, int]:
     """The code point that starts at `at`, and where the next one starts."""
-    point = np.int64(text[at])
+    point: Any = np.int64(text[at])
     if point < 0x80:
         return point, at + 1
     length = 2 + (point >= 0xE0) + (point >= 0xF0)

@@ -54,7 +54,7 @@ class StreamResolver:
                 f"The mention at {span.start}–{span.end} is not inside document {document.id!r}, which has "
                 f"{len(document.text)} characters. Offsets count code points, and the end is exclusive."
             )
-        mentions, links = self._link([Document(document.id, document.text, mentions=[span])])
+        mentions, links = self._link_span(document, span)
         entity, neighbour, _, *scores = links.item()
         resolution = (
             Resolution(f"e{entity}")
@@ -95,6 +95,9 @@ class StreamResolver:
     def _link(self, documents: list[Document]) -> tuple[list[Mention], Array]:
         block = Block.of(documents)
         return block.mentions, self._linker.link(self._featuriser.featurise(block))
+
+    def _link_span(self, document: Document, span: Span) -> tuple[list[Mention], Array]:
+        return self._link([Document(document.id, document.text, mentions=[span])])
 
     def _hold(self, mentions: list[Mention], links: Array) -> None:
         held = self._held
