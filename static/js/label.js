@@ -116,7 +116,7 @@ async function decide(summary, rows, decisions) {
 
 /** Wraps an action that needs ticked rows. */
 const onTicked = (run) => (key) => {
-  if (list.ticked.length) return run(list.ticked, key);
+  if (list.ticked.length) return list.revealed(list.ticked) && run(list.ticked, key);
   if (list.rows.length) toast("No row is ticked. Tick one with space, or all with a.");
 };
 

@@ -36,8 +36,19 @@ def test_unticked_rows_stay_for_the_next_decision_and_undo_brings_all_back(page,
     saved(page).reload()  # the next undo comes from the log
     expect(page.locator("#rows li")).to_have_count(1)
     press(page, "u")
-    expect(page.locator("#rows li")).to_have_count(3)
+    expect(page.locator("#counted")).to_have_text("0 of 3 mentions")
     assert api.gold() == {}
+
+
+def test_rows_out_of_sight_are_shown_before_they_are_decided(page, api, label):
+    page.set_viewport_size({"width": 1366, "height": 560})
+    label(*(f"[Roger Valdane] wins tennis match {number}" for number in range(20)))
+    press(page, "Enter")
+    expect(page.locator("#rows li").last).to_be_in_viewport()
+    assert api.gold() == {}
+    press(page, "Enter")
+    saved(page)
+    assert len(api.gold()["Roger Valdane"]) == 20
 
 
 def test_type_ahead_finds_one_of_hundreds(page, api, label):
@@ -64,7 +75,7 @@ def test_a_selection_after_emoji_corrects_a_span_and_adds_a_mention(page, api, l
     expect(page.locator("dialog")).to_have_count(0)
     press(page, "Enter")
     expect(page.locator("#no-rows")).to_contain_text("is decided")
-    assert api.gold() == {"José": ["1:ibarrondo"], "Roger Valdane": ["1:Roger valdane", "2:Roger valdane"]}
+    assert api.gold() == {"José": ["1:ibarrondo"], "Roger valdane": ["1:Roger valdane", "2:Roger valdane"]}
 
 
 def test_brackets_move_the_span_by_words(page, api, label):

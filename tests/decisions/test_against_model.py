@@ -170,7 +170,7 @@ class Decisions(RuleBasedStateMachine):
     @precondition(lambda self: self.in_force)
     @rule(back=st.integers(1, 4))
     def undo(self, back):
-        """An undo puts back just what its decision changed. Only later decisions can be a reason to refuse."""
+        """An undo puts back just what its decision changed. Only later decisions can stand in its way."""
         entry = self.in_force[-min(back, len(self.in_force))]
         decision_id, before, after = entry
         now = self.model.cells()

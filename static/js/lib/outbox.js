@@ -44,7 +44,7 @@ function show() {
 const isPassing = (error) =>
   error.status === 0 ||
   error.status >= 500 ||
-  [401, 408, 429].includes(error.status) ||
+  [401, 408, 423, 429].includes(error.status) ||
   error.details.code === "other_project";
 
 /** What to send in place of a refused decision, or null to let it go. */

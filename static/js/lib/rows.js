@@ -5,6 +5,7 @@ import { byId, count, fill, h, number } from "./dom.js";
 import { byline, characters, moveEdge, overlaps, piece, renderPost, selectedSpan } from "./posts.js";
 
 const AROUND = 160;
+const LEGIBLE_PIXELS = 14;
 const bare = ({ doc, start, end }) => ({ doc, start, end });
 
 /** A row's mentions as they came. A rejection or a skip is about these, whatever the span was changed to. */
@@ -14,7 +15,8 @@ export const offered = (row) => row.mentions.map((mention) => ({ ...bare(mention
 export const marked = (row) =>
   (row.corrected ?? row.mentions).map((mention) => ({ ...bare(mention), channel: row.channel }));
 
-export const spanOf = (row) => (row.corrected ?? row.mentions)[0];
+/** A post of a busy period may have nothing marked, and so an empty span. */
+export const spanOf = (row) => (row.corrected ?? row.mentions)[0] ?? { start: 0, end: 0 };
 
 export class RowList {
   rows = [];
@@ -25,6 +27,7 @@ export class RowList {
     Object.assign(this, { badges, onChange, onNewSpan });
     byId("use-selection").addEventListener("mousedown", (event) => event.preventDefault());
     byId("use-selection").addEventListener("click", () => this.useSelection());
+    document.addEventListener("scroll", () => this.noteSeen(), true);
     document.addEventListener("selectionchange", () => {
       byId("use-selection").hidden = !this.selection();
     });
@@ -47,7 +50,26 @@ export class RowList {
     byId("detail").hidden = !rows.length;
     this.at = -1;
     this.moveTo(at);
+    this.noteSeen();
     this.onChange();
+  }
+
+  noteSeen() {
+    const bottom = Math.min(byId("rows").getBoundingClientRect().bottom, innerHeight);
+    this.rows.forEach((row, index) => {
+      row.seen ||= byId("rows").children[index].getBoundingClientRect().top + LEGIBLE_PIXELS < bottom;
+    });
+  }
+
+  /** In a low window some rows start out of sight. They are scrolled to before they can be decided. */
+  revealed(rows) {
+    this.noteSeen();
+    const hidden = this.rows.findLastIndex((row) => rows.includes(row) && !row.seen);
+    if (hidden < 0) return true;
+    byId("rows").children[hidden].scrollIntoView({ block: "center" });
+    this.noteSeen();
+    toast("These rows were out of sight. Read them, and press again.");
+    return false;
   }
 
   /** What stands on screen now, for `show` to bring back. */
@@ -65,7 +87,14 @@ export class RowList {
     return h(
       "li",
       { class: row.ticked ? null : "unticked", onmousedown: () => this.moveTo(this.rows.indexOf(row)) },
-      h("input", { type: "checkbox", checked: row.ticked, tabindex: -1, "aria-label": "Ticked", onchange }),
+      h("input", {
+        type: "checkbox",
+        checked: row.ticked,
+        disabled: !end,
+        tabindex: -1,
+        "aria-label": "Ticked",
+        onchange,
+      }),
       h("span", { class: "before" }, piece("span", letters, Math.max(0, start - AROUND), start)),
       h("span", { class: "after" }, piece("mark", letters, start, end), piece("span", letters, end, end + AROUND)),
       h(
@@ -95,7 +124,7 @@ export class RowList {
   tick(wanted) {
     const ticks = this.rows.map(wanted);
     this.rows.forEach((row, index) => {
-      row.ticked = ticks[index];
+      row.ticked = ticks[index] && row.mentions.length > 0;
       const line = byId("rows").children[index];
       line.classList.toggle("unticked", !row.ticked);
       line.firstChild.checked = row.ticked;
@@ -128,7 +157,7 @@ export class RowList {
   /** The keys that every batch has. */
   keys() {
     const edges = { "[": ["start", -1], "{": ["start", 1], "]": ["end", 1], "}": ["end", -1] };
-    const onRow = (run) => (key) => this.current && run(this.current, key);
+    const onRow = (run) => (key) => this.current?.mentions.length && run(this.current, key);
     return [
       { keys: ["j", "ArrowDown"], does: "Next row", repeats: true, run: () => this.moveTo(this.at + 1) },
       { keys: ["k", "ArrowUp"], does: "Previous row", repeats: true, run: () => this.moveTo(this.at - 1) },
@@ -153,7 +182,7 @@ export class RowList {
         keys: ["a"],
         does: "Tick all rows, or none",
         hint: "all",
-        run: () => this.tick(() => this.ticked.length < this.rows.length),
+        run: () => this.tick(() => this.rows.some((row) => row.mentions.length && !row.ticked)),
       },
       {
         keys: Object.keys(edges),

@@ -94,7 +94,7 @@ export class Session {
 
   /** Labels another name that was selected in a row's post. */
   async addMention(row, span, options) {
-    const decision = await askWho(row.text, { doc: row.mentions[0].doc, ...span }, "selection", options);
+    const decision = await askWho(row.text, { doc: row.doc, ...span }, "selection", options);
     if (decision) this.act(`Added the mention “${spanText(row.text, span)}”`, [decision], () => {});
   }
 }

@@ -45,10 +45,15 @@ export class Checklist {
   }
 
   drawTerms({ aliases, near_terms, context_words }) {
-    const chip = (term, documents, title) =>
+    const chip = (term, documents, title, channel) =>
       h(
         "button",
-        { class: "chip", type: "button", title, onclick: () => this.narrow(`“${term}”`, { term }) },
+        {
+          class: "chip",
+          type: "button",
+          title,
+          onclick: () => this.narrow(`${channel ? "Beside " : ""}“${term}”`, { term, channel }),
+        },
         term,
         " ",
         h("span", { class: "muted" }, number(documents)),
@@ -63,7 +68,7 @@ export class Checklist {
     chips("near-terms", near_terms.map(near), "No near terms in the corpus.");
     chips(
       "context-words",
-      context_words.map(({ word, documents }) => chip(word, documents)),
+      context_words.map(({ word, documents }) => chip(word, documents, `The names beside “${word}”`, "context")),
       "No distinctive words yet.",
     );
   }
@@ -96,7 +101,7 @@ export class Checklist {
   drawYield({ recent, channels, searches }) {
     const batch = ({ found, rows }) => h("span", { class: found ? "badge good" : "badge" }, `${found} of ${rows}`);
     fill(byId("recent"), recent.length ? recent.map(batch) : none("No batch decided yet."));
-    const line = ({ channel, label, unreviewed, found, rejected }) =>
+    const line = ({ channel, label, offered, unreviewed, found }) =>
       h(
         "tr",
         {},
@@ -105,7 +110,9 @@ export class Checklist {
           {},
           h("button", { class: "link", type: "button", onclick: () => this.narrow(label, { channel }) }, label),
         ),
-        [unreviewed, found, rejected].map((value) => h("td", { class: value ? "num" : "num muted" }, number(value))),
+        [found, offered, unreviewed - offered].map((value) =>
+          h("td", { class: value ? "num" : "num muted" }, number(value)),
+        ),
       );
     fill(byId("channels"), channels.map(line));
     const search = ({ time, actor, what }) => h("li", {}, what, " ", none(`${actor}, ${moment(time)}`));

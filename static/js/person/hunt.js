@@ -13,9 +13,9 @@ let slice = { query: {} };
 let remaining = 0;
 
 const list = new RowList({
-  badges: (row) => h("span", { class: "badge" }, row.channel),
+  badges: (row) => h("span", { class: "badge", title: row.why }, row.mentions.length ? row.channel : "select a name"),
   onChange() {
-    const [yes, no] = [list.ticked.length, list.rows.length - list.ticked.length];
+    const [yes, no] = [list.ticked.length, list.rows.filter((row) => !row.ticked && row.mentions.length).length];
     byId("verdict").textContent = list.rows.length ? `Enter accepts ${yes} and rejects ${no}.` : "";
   },
   onNewSpan: (row, span) => session.addMention(row, span, { initial: person.name }),
@@ -57,9 +57,11 @@ function decide(summary, rows, decision) {
 
 function settle(accepted) {
   const { rows } = list;
-  if (!rows.length) return;
+  if (!rows.length || !list.revealed(rows)) return;
   const rejected = rows.filter((row) => !accepted.includes(row)).flatMap(offered);
   const mentions = accepted.flatMap(marked);
+  slice.query.seen = (slice.query.seen ?? 0) + rows.filter((row) => !row.mentions.length).length;
+  if (!mentions.length && !rejected.length) return session.load();
   const decision = mentions.length
     ? labelling(person, mentions, { rejected, suggested: accepted.every((row) => row.likely) })
     : { kind: "reject", entity: person.id, mentions: rejected };
@@ -68,7 +70,7 @@ function settle(accepted) {
 
 async function someoneElse() {
   const row = list.current;
-  const other = row && (await pickPerson("Who is this instead?"));
+  const other = row?.mentions.length && (await pickPerson("Who is this instead?"));
   if (other && list.rows.includes(row)) decide(`1 row → ${other.name}`, [row], labelling(other, marked(row)));
 }
 
@@ -99,7 +101,8 @@ bindKeys([
     keys: ["x"],
     does: "Skip this row: it cannot be told, so no hunt offers it again",
     run: () =>
-      list.current && decide("Skipped 1 row", [list.current], { kind: "skip", mentions: offered(list.current) }),
+      list.current?.mentions.length &&
+      decide("Skipped 1 row", [list.current], { kind: "skip", mentions: offered(list.current) }),
   },
   { keys: ["t"], does: "Hunt for a term that you type", hint: "term", run: () => byId("term").focus() },
   { keys: ["Escape"], does: "Go back to all channels", run: () => slice.label && narrow() },

@@ -41,12 +41,12 @@ byId("tick-all")?.addEventListener("change", ({ target }) => {
 
 if (byId("outliers")) {
   const { outliers } = await get(`entities/${was}/hunt`);
-  const line = ({ text, mentions, reason }) =>
+  const line = ({ text, mentions, why }) =>
     h(
       "label",
       { class: "check" },
       h("input", { type: "checkbox", "data-mentions": JSON.stringify(mentions) }),
-      h("span", {}, renderPost(text, [mentions[0]]), " ", h("span", { class: "badge warning" }, reason)),
+      h("span", {}, renderPost(text, [mentions[0]]), " ", h("span", { class: "badge warning" }, why)),
     );
   fill(byId("outlier-list"), outliers.map(line));
   byId("outliers").hidden = !outliers.length;
