@@ -3,7 +3,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from cdc_core.documents import Document
 from cdc_core.errors import InputError
 from cdc_core.files import atomic_output
 from cdc_core.formats.documents import ReadOptions, read_documents
+from cdc_core.progress import no_progress
 from cdc_core.resolvers.methods import METHOD_NAMES, load_method, resolve_documents
 from cdc_core.resolvers.settings import Setting
 
@@ -67,7 +68,8 @@ def command(
     live = streams and _is_pipe(documents)
     if live and settings["block_size"] is None:
         settings["block_size"] = 1
-    with progress_bars() as progress, warnings.catch_warnings():
+    bars = nullcontext(no_progress) if output == "-" and sys.stdout.isatty() else progress_bars()
+    with bars as progress, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: warn(str(message))
         read = read_documents(documents, reading, warn_problem if skip_bad_lines else None, progress)
         read = _expecting_mentions(_until_stopped(read) if live else read)
