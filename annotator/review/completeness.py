@@ -1,20 +1,21 @@
 """The completeness audit: how many mentions the hunts have left among their unreviewed candidates."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import func, select
 
 from annotator.actors import Actor
 from annotator.decisions.gold import IN_GOLD
 from annotator.decisions.requests import REJECTED, SKIPPED
+from annotator.protocol.hunts.serving import unreviewed_candidates
 from annotator.review.records import AuditedPerson, Frame, Item, Review, ReviewKind, Stratum, create_review
 from annotator.review.sampling import Estimate, Tally, draw
 from annotator.store.project import Project
 from annotator.store.tables.decisions import entities, labels
-from cdc_core.documents import Mention
 from cdc_core.errors import InputError
 from cdc_core.progress import Progress, no_progress
 
@@ -23,66 +24,64 @@ LARGEST = 5  # people who get an estimate of their own
 EVEN_SHARE = 0.3  # of the sample, spread evenly in case the scores are wrong
 
 
-class Candidate(NamedTuple):
-    score: float
-    person: str
-    mention: Mention
-
-
 class Pool(NamedTuple):
-    """Every unreviewed candidate, in strata from the likeliest down."""
+    """Every unreviewed candidate, from the likeliest down. There can be millions, hence the arrays."""
 
-    strata: list[list[Candidate]]
+    people: list[str]
+    owners: NDArray[np.intp]  # indices into `people`
+    docs: NDArray[Any]
+    spans: NDArray[np.int32]
+    strata: list[range]
     frame: Frame
 
 
 def candidate_pool(project: Project, complete_only: bool = False, progress: Progress = no_progress) -> Pool:
-    from annotator.protocol.hunts import unreviewed_candidates
-
     size = select(func.count()).where(labels.c.entity == entities.c.id).scalar_subquery()
     query = select(entities.c.id, entities.c.name, size).where(IN_GOLD).order_by(size.desc(), entities.c.id)
     with project.reading() as connection:
         people = connection.execute(query.where(entities.c.complete) if complete_only else query).all()
-    candidates = []
+    chances, docs, spans = [], [], []
     for done, person in enumerate(people):
         progress("Listing each person's candidates", done, len(people))
-        found = unreviewed_candidates(project, person.id)
-        candidates += [Candidate(score, person.id, mention) for mention, score in found]
-    if not candidates:
+        found = sorted(unreviewed_candidates(project, person.id))
+        chances.append(np.array([chance for _, chance, _ in found]))
+        docs.append(np.array([mention.doc for mention, *_ in found], np.dtypes.StringDType()))
+        spans.append(np.array([mention[1:] for mention, *_ in found], np.int32).reshape(-1, 2))
+    if not any(map(len, chances)):
         whom = "person whose hunt is finished" if complete_only else "person in the gold"
         raise InputError(f"No {whom} has an unreviewed candidate, so there is nothing to sample.")
-    strata = _stratified(candidates)
-    counts = [Counter(candidate.person for candidate in members) for members in strata]
+    order = np.argsort(-np.concatenate(chances), kind="stable")
+    ranked = np.concatenate(chances)[order]
+    owners = np.repeat(np.arange(len(people)), list(map(len, chances)))[order]
+    strata = _stratified(ranked)
+    counts = [np.bincount(owners[each.start : each.stop], minlength=len(people)) for each in strata]
     frame = Frame(
-        [Stratum(f"Scores {each[0].score:.2g} to {each[-1].score:.2g}", len(each)) for each in strata],
+        [Stratum(f"Chance {ranked[each[0]]:.2g} to {ranked[each[-1]]:.2g}", len(each)) for each in strata],
         labelled=sum(labelled for *_, labelled in people),
         people=len(people),
         largest=[
-            AuditedPerson(*person, [count[person.id] for count in counts]) for person in people[:LARGEST]
+            AuditedPerson(*person, [int(count[at]) for count in counts])
+            for at, person in enumerate(people[:LARGEST])
         ],
     )
-    return Pool(strata, frame)
+    ids = [person.id for person in people]
+    return Pool(ids, owners, np.concatenate(docs)[order], np.concatenate(spans)[order], strata, frame)
 
 
 def start_completeness_audit(project: Project, actor: Actor, pool: Pool, size: int, seed: int) -> Review:
-    items = [
-        Item(at, at, *candidate.mention, stratum, candidate.person, first=REJECTED)
-        for at, (stratum, candidate) in enumerate(draw(pool.strata, [1] * len(pool.strata), size, seed))
-    ]
+    items = []
+    for position, (stratum, at) in enumerate(draw(pool.strata, [1] * len(pool.strata), size, seed)):
+        person, (start, end) = pool.people[pool.owners[at]], pool.spans[at].tolist()
+        items.append(Item(position, position, pool.docs[at], start, end, stratum, person, first=REJECTED))
     return create_review(project, actor, ReviewKind.COMPLETENESS, items, pool.frame, seed)
 
 
-def _stratified(candidates: list[Candidate]) -> list[list[Candidate]]:
-    """Strata of equal effort. A rare kind of hit is counted best by effort in proportion to √rate."""
-    candidates.sort(key=lambda candidate: (-candidate.score, candidate.person, candidate.mention))
-    roots = [math.sqrt(max(candidate.score, 1e-9)) for candidate in candidates]
-    by_score, evenly = (1 - EVEN_SHARE) / sum(roots), EVEN_SHARE / len(roots)
-    strata: list[list[Candidate]] = [[] for _ in range(STRATA)]
-    effort = 0.0
-    for candidate, root in zip(candidates, roots, strict=True):
-        strata[min(int(effort * STRATA), STRATA - 1)].append(candidate)
-        effort += root * by_score + evenly
-    return [members for members in strata if members]
+def _stratified(chances: NDArray[np.float64]) -> list[range]:
+    """Strata of equal effort. Rare hits are counted best by effort that goes with the root of their rate."""
+    roots = np.sqrt(np.maximum(chances, 1e-9))
+    effort = np.cumsum((1 - EVEN_SHARE) * roots / roots.sum() + EVEN_SHARE / len(roots))
+    edges = sorted({0, *np.searchsorted(effort, np.arange(1, STRATA) / STRATA).tolist(), len(chances)})
+    return [range(start, stop) for start, stop in pairwise(edges)]
 
 
 def missed_mentions(

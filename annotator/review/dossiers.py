@@ -1,7 +1,6 @@
 """What a second annotator may know about people: their dossiers, less the posts under review."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import Any
@@ -107,7 +106,7 @@ class Dossiers:
     def own_people(self, review: Review, typed: str = "") -> list[BlindDossier]:
         """In a double annotation, the people that its own answers have made."""
         used = select(review_items.c.second, func.count()).where(review.items).group_by(review_items.c.second)
-        sizes = dict(self.connection.execute(used).tuples().all())
+        sizes = {row[0]: row[1] for row in self.connection.execute(used)}
         people = [
             person
             for person in self.connection.execute(
@@ -133,26 +132,19 @@ class Dossiers:
         return BlindDossier(answer, name, examples=self._examples(map(Mention._make, mentions), EXAMPLES))
 
     def _suitability(self, asked: Occurrence) -> Callable[[Any], tuple[int, ...]]:
-        counts = select(labels.c.entity, labels.c.text, func.count()).group_by(labels.c.entity, labels.c.text)
-        spellings = Counter(
-            {(entity, text): count for entity, text, count in self.connection.execute(counts)}
+        """Ties go to the older person. Their sizes would do better, but count the hidden labels' copies."""
+        spelled = set(
+            self.connection.scalars(select(labels.c.entity).distinct().where(labels.c.text == asked.written))
         )
-        hidden = rows_in(self.connection, "labels", "doc", self.hidden).values()
-        spellings -= Counter((row["entity"], row["text"]) for row in hidden)
-        sizes: Counter[str] = Counter()
-        for (entity, _), count in spellings.items():
-            sizes[entity] += count
         context = {word for word in _words(asked.document.text) - _words(asked.written) if len(word) > 3}
 
         def suitability(person: Any) -> tuple[int, bool, bool, int]:
-            spelled_so = (person.id, asked.written) in spellings and self._examples(
-                self._mentions(person.id, asked.written), 1
-            )
+            spelled_so = person.id in spelled and self._examples(self._mentions(person.id, asked.written), 1)
             return (
                 2 if spelled_so else _name_match(asked.spelling, [person.name, *person.aliases]),
                 bool(self._examples(self._by_author.get(person.id, ()), 1)),
                 not context.isdisjoint(_words(f"{person.name} {person.description} {person.notes}")),
-                sizes[person.id],
+                -person.seq,
             )
 
         return suitability

@@ -139,7 +139,7 @@ def count_answers(connection: Connection, review: Review) -> tuple[int, int]:
 def survivors(connection: Connection) -> Callable[[Any], Any]:
     """Gives the id under which a person lives on after merges. Any other answer stays as it is."""
     query = select(entities.c.id, entities.c.merged_into).where(entities.c.merged_into.is_not(None))
-    merged = dict(connection.execute(query).tuples().all())
+    merged = {row.id: row.merged_into for row in connection.execute(query)}
 
     def survivor(answer: Any) -> Any:
         while answer in merged:

@@ -18,6 +18,7 @@ from filelock import FileLock
 from annotator.actors import Actor, Role
 from annotator.errors import Conflict, Forbidden, NotFound
 from annotator.runs.job_files import CANCEL, FILES, JOBS_FOLDER, LOG, Job, read_job, read_jobs
+from annotator.store.faults import StorageError
 from annotator.store.project import Project
 
 MAX_ACTIVE = 20
@@ -121,5 +122,5 @@ def _launch(project: Project, job: Job) -> Job:
     threading.Thread(target=process.wait, daemon=True).start()
     started = read_job(home)
     if started is None:
-        raise OSError(f"The job could not start. The disk may be full; see {home / LOG}.")
+        raise StorageError(f"The job could not start. The disk may be full; see {home / LOG}.")
     return started

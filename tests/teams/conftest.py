@@ -11,7 +11,7 @@ from annotator.cli import namesake
 @pytest.fixture(autouse=True)
 def cheap_hashes(monkeypatch):
     monkeypatch.setattr(
-        users, "generate_password_hash", partial(generate_password_hash, method="scrypt:64:8:1")
+        users, "generate_password_hash", partial(generate_password_hash, method="scrypt:256:8:1")
     )
 
 

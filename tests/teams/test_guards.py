@@ -19,7 +19,19 @@ from tests.support.reviewing import PASSWORD, label_posts, member
 
 OPEN_TO_ANYONE = {"/login", "/logout"}
 # Written out, so that a route cannot lose its guard unnoticed. Every other route is an annotator's.
-ABOVE_ANNOTATOR = {}
+FOR_REVIEWERS = """
+    POST /api/v1/reviews   POST /api/v1/reviews/1/finish   GET /api/v1/reviews/1/disputes
+    POST /api/v1/reviews/1/settlements   POST /review   POST /review/1/finish   POST /review/1/withdraw
+    GET /review/1/settle   GET /downloads/gold   GET /downloads/stream   POST /experiments   POST /models
+    POST /names/gazetteer   GET /runs/1/errors.csv   GET /runs/1/response   POST /runs   POST /runs/upload
+    POST /runs/score   POST /runs/1/score   POST /runs/1/delete
+"""
+FOR_ADMINS = "GET /import   POST /import/files   GET /import/1   POST /import/1   POST /import/1/discard"
+ABOVE_ANNOTATOR = {
+    route: role
+    for role, listed in ((Role.REVIEWER, FOR_REVIEWERS), (Role.ADMIN, FOR_ADMINS))
+    for route in re.findall(r"[A-Z]+ \S+", listed)
+}
 
 
 def routes(app):
@@ -49,9 +61,7 @@ def test_every_route_with_every_role(project, app):
     senders = {role: member(project, role.name, role)[1] for role in Role}
     senders[ANYONE] = {}
     for method, rule, path in routes(app):
-        needed = ABOVE_ANNOTATOR.get(
-            f"{method} {rule.rule}", ANYONE if path in OPEN_TO_ANYONE else Role.ANNOTATOR
-        )
+        needed = ABOVE_ANNOTATOR.get(f"{method} {path}", ANYONE if path in OPEN_TO_ANYONE else Role.ANNOTATOR)
         for role, headers in senders.items():
             reply = client.open(path, method=method, headers=headers)
             refusal = 403 if role else 401 if path.startswith("/api/") else 303

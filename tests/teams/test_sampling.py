@@ -1,4 +1,6 @@
 import random
+from itertools import combinations
+from statistics import mean
 
 import pytest
 from hypothesis import given
@@ -57,15 +59,16 @@ def items(first, second):
     ]
 
 
-def test_the_adjusted_rand_index_is_scikit_learns():
-    from sklearn.metrics import adjusted_rand_score
-
+def test_the_adjusted_rand_index_is_cohens_kappa_over_pairs():
     chance = random.Random(0)
-    for size in [1, 2, 2, 3, 3, 5, 8, 40] * 4:
+    for size in [5, 8, 40] * 5:
         first, second = chance.choices("abc", k=size), chance.choices("abc", k=size)
-        assert agreement(items(first, second)).adjusted_rand == pytest.approx(
-            adjusted_rand_score(first, second)
-        )
+        one, other = ([a == b for a, b in combinations(answers, 2)] for answers in (first, second))
+        agreed = mean(a == b for a, b in zip(one, other, strict=True))
+        by_chance = mean(one) * mean(other) + (1 - mean(one)) * (1 - mean(other))
+        kappa = (agreed - by_chance) / (1 - by_chance)
+        assert agreement(items(first, second)).adjusted_rand == pytest.approx(kappa, abs=1e-9)
+    assert agreement(items("a", "b")).adjusted_rand == agreement(items("aa", "bb")).adjusted_rand == 1
 
 
 def test_agreement_when_two_people_are_taken_for_one():

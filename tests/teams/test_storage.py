@@ -126,7 +126,8 @@ def next_version(tmp_path, monkeypatch):
     def install(last_line="pass"):
         folder = shutil.copytree(migrate.MIGRATIONS, tmp_path / "migrations")
         (folder / "annotations" / "9000_next.py").write_text(
-            f"from alembic import op\nrevision = '9000'\ndown_revision = {migrate.revisions('annotations')[-1]!r}\n"
+            "from alembic import op\nrevision = '9000'\n"
+            f"down_revision = {migrate.revisions('annotations')[-1]!r}\n"
             f"def upgrade():\n    op.execute('ALTER TABLE names ADD COLUMN extra')\n    {last_line}\n"
         )
         monkeypatch.setattr(migrate, "MIGRATIONS", folder)
