@@ -113,7 +113,9 @@ class Pairs(Sides):
             # Aliases compare as one name, so a user's list works whatever the model was trained on.
             written = self.written
             same = np.any([written.aliased(kind) & (written.most(kind) == 1) for kind in aliases], axis=0)
-            fuller = np.where(np.greater_equal(*written.both("length")), written.first, written.second)
+            longer_by = np.subtract(*written.both("length"))
+            first_wins = (longer_by > 0) | ((longer_by == 0) & (written.first < written.second))
+            fuller = np.where(first_wins, written.first, written.second)
             sides = (np.where(same, fuller, side) for side in (written.first, written.second))
             self.names = NameSides(profiles.names, *sides)
 

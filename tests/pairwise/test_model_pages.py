@@ -1,0 +1,89 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from annotator.actors import Actor, Role
+from annotator.corpus.writing import add_documents
+from annotator.runs import pairs, training
+from annotator.runs.gold_import import import_gold
+from annotator.runs.models import list_models
+from cdc_core.formats.clusterings import Clustering
+from tests.support.labelled import made_up_corpus, post
+
+
+@pytest.fixture
+def labelled(project):
+    corpus = made_up_corpus(200)
+    add_documents(project, corpus.documents)
+    rows = [
+        (*mention, entity) for mention, entity in corpus.entities.items() if not entity.startswith("once")
+    ]
+    import_gold(project, Actor("ann", Role.ADMIN), Clustering.from_rows(rows))
+    return {tuple(row[:3]) for row in rows}
+
+
+def test_train_download_and_delete_a_model(page, project, labelled):
+    page.goto("/models")
+    expect(page.get_by_text("No trained models yet")).to_be_visible()
+    page.get_by_label("Method").select_option("pairwise/svm")
+    page.get_by_label("Title").fill("<b>mine</b>")
+    page.get_by_role("button", name="Train").click()
+    row = page.get_by_role("row", name="<b>mine</b>")
+    expect(row).to_contain_text(str(len(labelled)), timeout=180_000)
+    [model] = list_models(project)
+    expect(row).to_contain_text(f"{100 * model.job.result['held_out']:.1f}")
+    with page.expect_download() as download:
+        row.get_by_role("link", name="Download").click()
+    assert json.loads(download.value.path().read_text())["format"] == "namesake-pairwise"
+    row.get_by_role("link", name="Explain a pair").click()
+    expect(page.get_by_label("Model")).to_have_value(model.id)
+    page.go_back()
+    row.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No trained models yet")).to_be_visible()
+
+
+def test_pick_two_mentions_and_see_why(page, project):
+    texts = ["🚀 [Zed Quillon] wins at tennis <script>", "[Ida Roe] sings", "tennis, [Zed] wins"]
+    add_documents(project, [post(f"at://x:{number}", text) for number, text in enumerate(texts)])
+    page.goto("/pairs")
+    first, second = (page.get_by_role("region", name=f"{side} mention") for side in ("First", "Second"))
+    first.get_by_role("searchbox").fill("QUILLON")
+    first.get_by_role("button", name="Find").click()
+    expect(first.get_by_role("link")).to_have_count(1)
+    first.get_by_role("link", name="<script>").click()
+    expect(first.locator("mark")).to_have_text("Zed Quillon")
+    second.get_by_role("link", name="tennis, Zed wins").click()
+    expect(page.get_by_text("One person", exact=True)).to_be_visible()
+    expect(page.get_by_role("row", name="window_words_cosine")).to_contain_text("+")
+    page.get_by_text("with no effect").click()
+    expect(page.get_by_role("row", name="concept_cosine")).to_contain_text("no thesaurus given")
+    second.get_by_role("link", name="Change").click()
+    second.get_by_role("searchbox").fill("ida")
+    second.get_by_role("searchbox").press("Enter")
+    second.get_by_role("link", name="Ida Roe").click()
+    expect(page.get_by_text("No filter pairs these names")).to_be_visible()
+
+
+def test_empty_pages_and_bad_requests(client):
+    assert "No gold to train on yet" in client.get("/models").text
+    assert "no mentions yet" in client.get("/pairs").text
+    assert [client.get(url).status_code for url in ("/pairs?a=x", "/pairs?a=1:0:3", "/models/x.json")] == [
+        404
+    ] * 3
+    assert (
+        client.post("/models", data={"kind": "stream"}, headers={"Origin": "http://localhost"}).status_code
+        == 400
+    )
+
+
+def test_a_large_project_is_sampled_and_keeps_all_its_gold(client, project, labelled, monkeypatch):
+    monkeypatch.setattr(training, "OTHER_POSTS", 3)
+    corpus = training.project_corpus(project)
+    assert labelled == set(corpus.entities) <= {mention for mention, _ in corpus.mentions()}
+    assert len(corpus.documents) == len({doc for doc, _, _ in labelled}) + 3
+    monkeypatch.setattr(pairs, "WHOLE_UP_TO", 10)
+    monkeypatch.setattr(pairs, "SAMPLED_POSTS", 5)
+    a, b = (":".join(map(str, mention)) for mention in (min(labelled), max(labelled)))
+    assert "counted in a sample" in client.get("/pairs", query_string={"a": a, "b": b}).text
