@@ -7,6 +7,7 @@ from cdc_core.documents import Span
 from cdc_core.errors import InputError
 
 _NAME = re.compile(r"[^\W_](?:.*[\w\u0300-\u036f])?")
+_LINK_OR_HANDLE = re.compile(r"https?://\S+|www\.\S+|@\w+")
 _POSSESSIVE = re.compile(r"\s*['’][sS]$")
 
 
@@ -21,10 +22,11 @@ def is_person_label(label: str) -> bool:
 
 
 def tidy_spans(text: str, bounds: Iterable[tuple[int, int]]) -> list[Span]:
-    """Spans as the CRF gives them: in order, on one line, with no possessive, outer punctuation or handle."""
+    """Spans as the CRF's: in order, on one line, with no possessive, outer punctuation, link or handle."""
+    text = _LINK_OR_HANDLE.sub(lambda match: "\n" * len(match[0]), text)
     spans: list[Span] = []
     for start, end in sorted(bounds):
         name = _NAME.search(text, max(start, spans[-1].end if spans else 0), end)
-        if name and text[name.start() - 1 : name.start()] != "@":
+        if name:
             spans.append(Span(name.start(), name.start() + len(_POSSESSIVE.sub("", name[0]))))
     return spans

@@ -6,13 +6,17 @@ from functools import cache
 from nicknames import name_triplets
 
 
+def nickname_pairs() -> list[tuple[str, str]]:
+    """Each full name with each of its nicknames."""
+    return [(name, other) for name, relationship, other in name_triplets() if relationship == "has_nickname"]
+
+
 @cache
 def _relations() -> tuple[dict[str, frozenset[str]], dict[str, frozenset[str]]]:
     shorter, longer = defaultdict(set), defaultdict(set)
-    for full_name, relationship, nickname in name_triplets():
-        if relationship == "has_nickname":
-            shorter[full_name].add(nickname)
-            longer[nickname].add(full_name)
+    for full_name, nickname in nickname_pairs():
+        shorter[full_name].add(nickname)
+        longer[nickname].add(full_name)
     return (
         {name: frozenset(others) for name, others in shorter.items()},
         {name: frozenset(others) for name, others in longer.items()},

@@ -1,0 +1,177 @@
+"""A name as a record of fixed size, and how two names relate."""
+
+import math
+import struct
+import zlib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from cdc_core.names.gazetteer import first_names, ordinary_words, surnames
+from cdc_core.names.nicknames import nickname_pairs
+from cdc_core.resolvers.streaming.compiling import Array
+from cdc_core.text.folding import WORD, plain
+
+MAX_WORDS = 4  # of a longer name, the first three words and the last
+ALIKE = 0.7  # the cosine of letter pairs from which two words count as spellings of one
+
+NAME = np.dtype(
+    [
+        ("key", "i8"),  # the code of its words run together, so that RogerFederer is Roger Federer
+        ("pairs", "i8"),  # one bit for each pair of letters
+        ("count", "i8"),
+        ("given", "i8"),  # 1 if it starts with a known first name
+        ("letters", "i8", 2),  # the first seven bytes of its first and last word
+        ("end_pairs", "i8", 2),
+        ("words", "i8", MAX_WORDS),  # CRC-32s, as the terms of a context have
+        ("rarities", "f8", MAX_WORDS),
+    ]
+)
+_PACK = struct.Struct(f"={8 + MAX_WORDS}q{MAX_WORDS}d").pack
+_NOT_NAMING = frozenset(["mr", "mrs", "ms", "miss", "dr", "prof", "sir", "jr", "sr", "the"])
+_BIRTHS_TO_PER_MILLION = 350
+_CACHED = 1 << 16
+
+
+class _Word(NamedTuple):
+    code: int
+    rarity: float  # 1 for a word in no list, 0 for one that 2% of people bear
+    letters: int
+    pairs: int
+    given: bool
+
+
+_NO_WORD = _Word(0, 0.0, 0, 0, False)
+
+
+def word_code(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace"))
+
+
+@lru_cache(_CACHED)
+def _word(word: str) -> _Word:
+    entry = first_names().get(word)
+    per_million = max(entry.births / _BIRTHS_TO_PER_MILLION if entry else 0, surnames().get(word, 0))
+    data = word.encode(errors="replace")
+    pairs, previous = 0, 0
+    for byte in data:
+        pairs |= 1 << (previous * 131 + byte) * 40503 % 65521 % 63
+        previous = byte
+    return _Word(
+        zlib.crc32(data),
+        max(0.0, 1 - math.log1p(per_million) / 10) if len(word) > 1 or not word.isascii() else 0.0,
+        int.from_bytes(data[:7], "little"),
+        pairs,
+        entry is not None and word not in ordinary_words(),
+    )
+
+
+@lru_cache(_CACHED)
+def _packed(name: str) -> bytes:
+    text = plain(name)
+    parts = WORD.findall(text.removesuffix("'s").removesuffix("’s").replace("_", " "))
+    parts = [part for part in parts if part not in _NOT_NAMING] or parts or [text]
+    key = word_code("".join(parts))
+    del parts[MAX_WORDS - 1 : -1]
+    words = list(map(_word, parts))
+    first, last = words[0], words[-1]
+    a, b, c, d = words + [_NO_WORD] * (MAX_WORDS - len(words))
+    head = (key, a.pairs | b.pairs | c.pairs | d.pairs, len(words), first.given)
+    ends = (first.letters, last.letters, first.pairs, last.pairs)
+    return _PACK(*head, *ends, a.code, b.code, c.code, d.code, a.rarity, b.rarity, c.rarity, d.rarity)
+
+
+def describe_names(names: Iterable[str]) -> Array:
+    return np.frombuffer(bytearray().join(map(_packed, names)), NAME)
+
+
+@cache
+def nickname_table() -> Array:
+    """Sorted codes of the pairs of a name and its nickname."""
+    return np.unique([word_code(full) ^ word_code(short) for full, short in nickname_pairs()])
+
+
+# What follows runs both compiled and, for callers that compare a few names, as plain Python.
+_either_way = register_jitable(_nrt=False, error_model="numpy")
+
+UNRELATED, CLASH, LOOSE, CONTAINED, AGREEING, SAME = range(6)
+
+
+@_either_way
+def _bits(mask: int) -> int:
+    count = 0
+    while mask:
+        mask &= mask - 1
+        count += 1
+    return count
+
+
+@_either_way
+def pair_cosine(first: int, second: int) -> float:
+    shared = _bits(first & second)
+    return shared / math.sqrt(_bits(first) * _bits(second)) if shared else 0.0
+
+
+@_either_way
+def _listed(table: Array, code: int) -> bool:
+    low, high = 0, len(table) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle] < code:
+            low = middle + 1
+        else:
+            high = middle
+    return table[low] == code
+
+
+@_either_way
+def _end_agrees(name: Any, other: Any, end: int) -> bool:
+    """Whether their first (0) or last (1) words are one word: equal, misspelt, cut short or an initial."""
+    shorter, longer = name["letters"][end], other["letters"][end]
+    if shorter > longer:
+        shorter, longer = longer, shorter
+    mask = 0xFF
+    while mask < shorter:
+        mask = mask << 8 | 0xFF
+    if longer & mask == shorter and mask != 0xFFFF and shorter < 1 << 48:
+        return True
+    return pair_cosine(name["end_pairs"][end], other["end_pairs"][end]) >= ALIKE
+
+
+@_either_way
+def last_word(name: Any) -> int:
+    return name["words"][name["count"] - 1]
+
+
+@_either_way
+def relate(name: Any, other: Any, nicknames: Array) -> tuple[int, float]:
+    """How two names relate, and how rare the words that they share are.
+
+    Two full names CLASH when their last words differ, or their first words are different first names.
+    """
+    shared, rarity, whole = 0, 0.0, 0.0
+    for at in range(name["count"]):
+        whole += name["rarities"][at]
+        for other_at in range(other["count"]):
+            if name["words"][at] == other["words"][other_at]:
+                shared += 1
+                rarity += name["rarities"][at]
+                break
+    if name["key"] == other["key"]:
+        return SAME, whole
+    if rarity > 0 and (shared == name["count"] or shared == other["count"]):
+        return CONTAINED, rarity
+    if name["count"] == 1 or other["count"] == 1:
+        two_first_names = name["given"] and other["given"] and name["count"] == other["count"]
+        alike = not two_first_names and pair_cosine(name["pairs"], other["pairs"]) >= ALIKE
+        return LOOSE if alike else UNRELATED, 0.0
+    if not _end_agrees(name, other, 1):
+        return CLASH, rarity
+    if _end_agrees(name, other, 0) or _listed(nicknames, name["words"][0] ^ other["words"][0]):
+        return AGREEING, rarity
+    if name["given"] and other["given"] and shared < 2:
+        return CLASH, rarity
+    return LOOSE if rarity > 0 else UNRELATED, rarity
