@@ -82,9 +82,10 @@ def audited(project: Project, review: Review, answer: Callable[[Item], str]) -> 
     return review_outcome(project, review.id)
 
 
-def reachable(pool: Pool, missing: dict[Mention, str]) -> int:
-    found = zip(pool.docs.tolist(), pool.spans.tolist(), pool.owners.tolist(), strict=True)
-    return sum(missing.get(Mention(doc, *span)) == pool.people[owner] for doc, span, owner in found)
+def reachable(pool: Pool, missing: dict[Mention, str]) -> Counter[str]:
+    """Each person's withheld mentions among the candidates that are not long shots."""
+    found = ((Mention(pool.docs[at], *pool.spans[at].tolist()), at) for at in range(pool.strata[-1].start))
+    return Counter(missing[each] for each, at in found if missing.get(each) == pool.people[pool.owners[at]])
 
 
 def report(what: str, trials: list[tuple[Estimate, float]], unit: str, target: bool = True) -> None:
@@ -103,8 +104,8 @@ def report(what: str, trials: list[tuple[Estimate, float]], unit: str, target: b
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="A folder with documents.jsonl and truth.tsv.")
-    parser.add_argument("--posts", type=int, default=200_000, help="How many of its posts to take.")
-    parser.add_argument("--names", type=int, default=3)
+    parser.add_argument("--posts", type=int, default=60_000, help="How many of its posts to take.")
+    parser.add_argument("--names", type=int, default=2)
     parser.add_argument("--golds", type=int, default=10, help="How many ways to spoil the gold.")
     parser.add_argument("--audits", type=int, default=20, help="Of each kind, for each gold.")
     options = parser.parse_args()
@@ -118,7 +119,7 @@ def main() -> None:
             precision = statistics.mean(study.truth[mention] == person for mention, person in gold.items())
             missing = {mention: study.truth[mention] for mention in withheld}
             pool = candidate_pool(project)
-            within_reach, by_person = reachable(pool, missing), Counter(missing.values())
+            by_person = reachable(pool, missing)
 
             def is_them(item: Item) -> str:
                 return (
@@ -132,20 +133,20 @@ def main() -> None:
                 outcome = audited(
                     project, start_completeness_audit(project, LOCAL, pool, SIZE, seed), is_them
                 )
-                trials["missed"].append((outcome.estimates["missed"], len(missing)))
-                trials["reachable"].append((outcome.estimates["missed"], within_reach))
-                for person, row in zip(pool.frame.largest, outcome.tables[0].rows[1:], strict=True):
+                trials["all"].append((outcome.estimates["missed_with_long_shots"], len(missing)))
+                trials["narrow"].append((outcome.estimates["missed"], len(missing)))
+                trials["reachable"].append((outcome.estimates["missed"], by_person.total()))
+                for person, row in zip(pool.frame.largest, outcome.tables[0].rows[1:-1], strict=True):
                     trials["largest"].append((Estimate._make(row[5:8]), by_person[person.id]))
     print(
         f"{len(study.truth):,} mentions of {len(study.name_of)} people, {len(pool.owners):,} candidates; "
         f"{time.process_time():.0f} s CPU ({machine()})"
     )
-    report("intervals that hold the labels' precision", trials["precision"], ".1%")
-    report("intervals that hold the number withheld", trials["missed"], ",.0f")
-    report("the same, for each of the largest people", trials["largest"], ",.0f")
-    report(
-        "intervals that hold the number withheld that a channel reaches", trials["reachable"], ",.0f", False
-    )
+    report("precision", trials["precision"], ".1%")
+    report("missed, against the withheld among its candidates", trials["reachable"], ",.0f")
+    report("the same for each of the largest people", trials["largest"], ",.0f")
+    report("missed with the long shots, against all withheld", trials["all"], ",.0f")
+    report("missed, against all withheld, which it cannot all see", trials["narrow"], ",.0f", target=False)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ from cdc_core.errors import InputError
 from cdc_core.progress import Progress, no_progress
 
 STRATA = 5
+LONG_SHOT = 0.001  # a tenth of the chance below which a hunt stops offering candidates
+LONG_SHOT_SHARE = 0.6  # of one stratum's sample
 LARGEST = 5  # people who get an estimate of their own
 EVEN_SHARE = 0.3  # of the sample, spread evenly in case the scores are wrong
 
@@ -31,7 +33,7 @@ class Pool(NamedTuple):
     owners: NDArray[np.intp]  # indices into `people`
     docs: NDArray[Any]
     spans: NDArray[np.int32]
-    strata: list[range]
+    strata: list[range]  # the last holds the long shots
     frame: Frame
 
 
@@ -53,10 +55,12 @@ def candidate_pool(project: Project, complete_only: bool = False, progress: Prog
     order = np.argsort(-np.concatenate(chances), kind="stable")
     ranked = np.concatenate(chances)[order]
     owners = np.repeat(np.arange(len(people)), list(map(len, chances)))[order]
-    strata = _stratified(ranked)
+    plausible = int((ranked >= LONG_SHOT).sum())
+    strata = [*_stratified(ranked[:plausible]), range(plausible, len(ranked))]
     counts = [np.bincount(owners[each.start : each.stop], minlength=len(people)) for each in strata]
     frame = Frame(
-        [Stratum(f"Chance {ranked[each[0]]:.2g} to {ranked[each[-1]]:.2g}", len(each)) for each in strata],
+        [Stratum(f"Chance from {ranked[each[-1]]:.2g}", len(each)) for each in strata[:-1]]
+        + [Stratum("Long shots", len(strata[-1]))],
         labelled=sum(labelled for *_, labelled in people),
         people=len(people),
         largest=[
@@ -69,8 +73,8 @@ def candidate_pool(project: Project, complete_only: bool = False, progress: Prog
 
 
 def start_completeness_audit(project: Project, actor: Actor, pool: Pool, size: int, seed: int) -> Review:
-    items = []
-    for position, (stratum, at) in enumerate(draw(pool.strata, [1] * len(pool.strata), size, seed)):
+    items, shares = [], [*(1 for _ in pool.strata[:-1]), LONG_SHOT_SHARE]
+    for position, (stratum, at) in enumerate(draw(pool.strata, shares, size, seed)):
         person, (start, end) = pool.people[pool.owners[at]], pool.spans[at].tolist()
         items.append(Item(position, position, pool.docs[at], start, end, stratum, person, first=REJECTED))
     return create_review(project, actor, ReviewKind.COMPLETENESS, items, pool.frame, seed)
@@ -78,7 +82,9 @@ def start_completeness_audit(project: Project, actor: Actor, pool: Pool, size: i
 
 def _stratified(chances: NDArray[np.float64]) -> list[range]:
     """Strata of equal effort. Rare hits are counted best by effort that goes with the root of their rate."""
-    roots = np.sqrt(np.maximum(chances, 1e-9))
+    if not len(chances):
+        return []
+    roots = np.sqrt(chances)
     effort = np.cumsum((1 - EVEN_SHARE) * roots / roots.sum() + EVEN_SHARE / len(roots))
     edges = sorted({0, *np.searchsorted(effort, np.arange(1, STRATA) / STRATA).tolist(), len(chances)})
     return [range(start, stop) for start, stop in pairwise(edges)]
@@ -87,7 +93,10 @@ def _stratified(chances: NDArray[np.float64]) -> list[range]:
 def missed_mentions(
     review: Review, items: Sequence[Item], person: AuditedPerson | None = None
 ) -> list[Tally]:
-    """Of everyone, or of one of the largest people. `items` keep the ids that people had at the draw."""
+    """Of everyone, or of one of the largest people. `items` keep the ids that people had at the draw.
+
+    The last tally is the long shots'. They are so many that no small sample can bound their hits closely.
+    """
     tallies = []
     for at, stratum in enumerate(review.frame.strata):
         checked = [item for item in items if item.stratum == at]

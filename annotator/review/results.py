@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from annotator.review import completeness, double, label_audit, seats
 from annotator.review.records import (
+    AuditedPerson,
     Item,
     Review,
     ReviewKind,
@@ -26,7 +27,8 @@ from cdc_core.tables import Cell, Table
 class ReviewOutcome(Struct):
     """Until the review is finished it has only its progress, as a running result would give answers away.
 
-    `estimates` holds `[value, low, high]` for precision, or for missed and recall.
+    `estimates` holds `[value, low, high]` for `precision`, or for `missed` and `recall`,
+    each also `_with_long_shots`.
     """
 
     review: Review
@@ -99,40 +101,36 @@ def _add_precision(outcome: ReviewOutcome, items: Sequence[Item]) -> None:
 
 
 def _add_recall(outcome: ReviewOutcome, items: Sequence[Item]) -> None:
-    review, rows = outcome.review, []
-    for person in (None, *review.frame.largest):
-        tallies = completeness.missed_mentions(review, items, person)
-        labelled = (person or review.frame).labelled
-        missed = estimate_hits(tallies)
+    review, frame = outcome.review, outcome.review.frame
+    plausible = len(frame.strata) - 1
+
+    def row(title: str, key: str | None, strata: int, person: AuditedPerson | None = None) -> list[Cell]:
+        tallies = completeness.missed_mentions(review, items, person)[:strata]
+        labelled, missed = (person or frame).labelled, estimate_hits(tallies)
         recall = completeness.recall(labelled, missed)
-        if person is None:
-            outcome.estimates |= {
-                key: each for key, each in {"missed": missed, "recall": recall}.items() if each
-            }
-        row: list[Cell] = [
-            person.name if person else "Everyone audited",
+        if key is not None and missed and recall:
+            outcome.estimates |= {f"missed{key}": missed, f"recall{key}": recall}
+        about = [item for item in items if person is None or item.person == person.id]
+        return [
+            title,
             labelled,
-            sum(person.candidates if person else (tally.size for tally in tallies)),
-            sum(person is None or item.person == person.id for item in items),
+            sum(person.candidates[:strata] if person else (tally.size for tally in tallies)),
+            sum((item.stratum or 0) < strata for item in about),
             sum(tally.hits for tally in tallies),
+            *(map(round, missed) if missed else [None] * 3),
+            *_cells(recall),
         ]
-        rows.append([*row, *(map(round, missed) if missed else [None] * 3), *_cells(recall)])
+
+    rows = [
+        row("Everyone", "", plausible),
+        *(row(person.name, None, plausible, person) for person in frame.largest),
+        row("Everyone, with the long shots", "_with_long_shots", plausible + 1),
+    ]
+    counts = ["Person", "Labelled", "Candidates", "Checked", "Found"]
     outcome.tables.append(
         Table(
             f"{review.title}: missed mentions among those that a channel reaches, with 95% intervals",
-            [
-                "Person",
-                "Labelled",
-                "Candidates",
-                "Checked",
-                "Found",
-                "Missed",
-                "From",
-                "To",
-                "Recall %",
-                "From",
-                "To",
-            ],
+            [*counts, "Missed", "From", "To", "Recall %", "From", "To"],
             rows,
         )
     )

@@ -160,8 +160,12 @@ def test_the_completeness_audit_finds_a_withheld_mention(project):
         record_answer(project, LOCAL, review.id, BlindAnswer([row.row], person.id if right else "rejected"))
     seats.finish(project, review.id)
     outcome = review_outcome(project, review.id)
-    assert outcome.estimates == {"missed": (1, 1, 1), "recall": (8 / 9,) * 3}
-    assert {row[0]: row[5] for row in outcome.tables[0].rows[1:]} == {PEOPLE["tennis"]: 1, PEOPLE["music"]: 0}
+    assert outcome.estimates["missed"] == outcome.estimates["missed_with_long_shots"] == (1, 1, 1)
+    assert outcome.estimates["recall"] == (8 / 9,) * 3
+    assert {row[0]: row[5] for row in outcome.tables[0].rows[1:-1]} == {
+        PEOPLE["tennis"]: 1,
+        PEOPLE["music"]: 0,
+    }
     settle(project, LOCAL, review.id, settlement(next_dispute(project, review.id), "tennis"))
     assert gold(project)["t6"] == PEOPLE["tennis"]
 

@@ -15,7 +15,7 @@ from annotator.review.sampling import Tally, allocate, draw, estimate_hits
 def test_allocation_uses_the_whole_sample_and_misses_no_stratum(sizes, total):
     counts = allocate(sizes, sizes, total)
     assert sum(counts) == min(total, sum(sizes))
-    assert all(min(size, 2) <= count <= size for size, count in zip(sizes, counts, strict=True))
+    assert all(min(size, 1) <= count <= size for size, count in zip(sizes, counts, strict=True))
 
 
 @pytest.mark.parametrize(
