@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.corpus.documents import Totals
+from annotator.protocol.hunts.forms import CHANNELS
 from annotator.runs.report_tally import Effort, LabelKind
 from cdc_core.experiments.dataset import Ambiguity, ambiguity_shares
 from cdc_core.formats.documents.times import format_time
 from cdc_core.tables import Cell, Table
 from cdc_core.text.folding import WORD, holds_name, plain
 
-_CHANNELS = {
+_CHANNELS: dict[str | None, str] = {
     None: "Not recorded",
     "name": "Labelling the name",
     "search": "Corpus search",
     "selection": "Text selected on screen",
     "imported": "Imported gold",
+    "review": "Settled in a review",
+    **{channel: f"Hunt: {label}" for channel, label in CHANNELS.items()},
 }
 
 
@@ -158,7 +161,7 @@ def _shares_table(title: str, what: str, counts: Mapping[str, int], whole: int) 
 def channels_table(facts: Facts) -> Table:
     counts: Counter[str] = Counter()
     for kind, count in facts.gold_labels():
-        counts[_CHANNELS.get(kind.channel) or f"Hunt: {kind.channel}"] += count
+        counts[_CHANNELS.get(kind.channel) or str(kind.channel)] += count
     ranked = dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
     return _shares_table("Gold mentions by how they were found", "Channel", ranked, counts.total())
 

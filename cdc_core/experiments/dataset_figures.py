@@ -35,7 +35,7 @@ def frequency_chart(entities: Sequence[Ambiguity]) -> Chart:
     people = dict(sorted(Counter(entity.mentions for entity in entities).items()))
 
     def draw(axes: "Axes") -> None:
-        axes.scatter(list(people), list(people.values()), s=16)
+        axes.scatter(list(people), list(people.values()), s=24)
         axes.set(xscale="log", xlim=_log_limit(list(people)), xlabel="Mentions of a person")
         axes.set(yscale="log", ylim=_log_limit(list(people.values())), ylabel="People")
 
@@ -52,8 +52,8 @@ def _by_person(
 def _stacked_points(axes: "Axes", points: list[tuple[float, float]]) -> None:
     """People who fall on one point make it larger."""
     stacks = Counter(points)
-    sizes = [16 * math.sqrt(count) for count in stacks.values()]
-    axes.scatter([x for x, _ in stacks], [y for _, y in stacks], s=sizes, alpha=0.6, linewidths=0)
+    sizes = [28 * math.sqrt(count) for count in stacks.values()]
+    axes.scatter([x for x, _ in stacks], [y for _, y in stacks], s=sizes, alpha=0.7, linewidths=0)
 
 
 def spellings_chart(names: Mapping[str, str], entities: Mapping[str, Ambiguity]) -> Chart:

@@ -91,7 +91,7 @@ def test_every_figure_of_a_small_project(project, labelled):
     assert tables["channels"] == [
         ["Labelling the name", 5, 62.5],
         ["Not recorded", 2, 25],
-        ["Hunt: surname", 1, 12.5],
+        ["Hunt: Surname alone", 1, 12.5],
     ]
     assert [row[1:] for row in tables["suggestions"]] == [[2, 25], [2, 25], [4, 50], [2, 25]]
     assert [row[1:] for row in tables["discards"]] == [[1, 1], [0, 0], [None, 1], [None, 1]]
