@@ -42,23 +42,34 @@ def write_partial_gold(truth: Path, target: Path) -> None:
         out.writelines(line for line in lines if line.rpartition("\t")[2] in chosen)
 
 
-def write_faulty_response(truth: Path, target: Path) -> None:
-    """Strays tie most entities into one component, which is the hard case for CEAF."""
+def write_complete_pair(truth: Path, gold: Path, response: Path) -> None:
+    """Gold with an entity for every five mentions, and a response to it with seeded faults.
+
+    A truth with fewer entities is cut into periods until it has enough. The response's strays tie most
+    entities into one component, which is the hard case for CEAF.
+    """
     import numpy as np
 
     with truth.open(encoding="utf-8") as lines:
         codes: dict[str, int] = {}
-        labels = np.array([codes.setdefault(line.rpartition("\t")[2], len(codes)) for line in lines][1:])
-    generator, entities = np.random.default_rng(0), len(codes)
+        people = np.array([codes.setdefault(line.rpartition("\t")[2], len(codes)) for line in lines][1:])
+    mentions, generator = len(people), np.random.default_rng(0)
+    for periods in range(1, 100):
+        distinct, labels = np.unique(
+            people * periods + np.arange(mentions) * periods // mentions, return_inverse=True
+        )
+        if (entities := len(distinct)) >= mentions / 5:
+            break
     merged = generator.random(entities) < 0.3
-    labels = np.where(merged, generator.integers(entities, size=entities), np.arange(entities))[labels]
-    labels += entities * generator.choice(3, size=len(labels), p=(0.8, 0.15, 0.05))
-    labels = np.where(generator.random(len(labels)) < 0.1, generator.permutation(labels), labels)
-    with truth.open(encoding="utf-8") as lines, target.open("w", encoding="utf-8") as out:
-        out.write(next(lines))
-        for line, label in zip(lines, labels.tolist(), strict=True):
-            mention = line.rpartition("\t")[0]
-            out.write(f"{mention}\te{label}\n")
+    found = np.where(merged, generator.integers(entities, size=entities), np.arange(entities))[labels]
+    found += entities * generator.choice(3, size=mentions, p=(0.8, 0.15, 0.05))
+    found = np.where(generator.random(mentions) < 0.1, generator.permutation(found), found)
+    for target, column in ((gold, labels), (response, found)):
+        with truth.open(encoding="utf-8") as lines, target.open("w", encoding="utf-8") as out:
+            out.write(next(lines))
+            for line, label in zip(lines, column.tolist(), strict=True):
+                mention = line.rpartition("\t")[0]
+                out.write(f"{mention}\te{label}\n")
 
 
 def against_scorch(truth: Path, response: Path, scorch: str, scratch: Path) -> None:
@@ -102,17 +113,17 @@ def main() -> None:
     arguments = parser.parse_args()
     truth = arguments.corpus / "truth.tsv"
     with tempfile.TemporaryDirectory() as folder:
-        response, partial = arguments.response or Path(folder, "response.tsv"), Path(folder, "partial.tsv")
+        gold, partial, faulty = (Path(folder, f"{name}.tsv") for name in ("gold", "partial", "response"))
+        response = arguments.response or faulty
         with get_context("spawn").Pool(1) as pool:  # so that this process stays small
-            pool.apply(write_partial_gold, (truth, partial))
-            if not arguments.response:
-                pool.apply(write_faulty_response, (truth, response))
+            pool.apply(write_complete_pair, (truth, gold, faulty))
+            pool.apply(write_partial_gold, (gold, partial))
         if arguments.scorch:
-            against_scorch(truth, response, arguments.scorch, Path(folder))
+            against_scorch(gold, response, arguments.scorch, Path(folder))
         else:
             print("scorch is not installed, so that target is skipped.")
         against_csv("partial gold", partial, response, [], passes=4, gigabytes=2)
-        against_csv("complete gold", truth, response, ["--complete"], passes=10, gigabytes=4)
+        against_csv("complete gold", gold, response, ["--complete"], passes=10, gigabytes=4)
     print(machine())
 
 

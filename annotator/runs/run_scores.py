@@ -151,6 +151,8 @@ def _uploaded_rows(project: Project, run: Run, upload: Upload, notices: list[str
 
 
 def _resolved_rows(project: Project, run: Run, progress: Progress, notices: list[str]) -> Iterator[Row]:
+    reading, mention = True, None
+
     def resolver_progress(stage: str, done: int, total: int | None) -> None:
         # A resolver cannot know how long the stream is, so until that ends its place says more.
         if total is not None or not reading:
@@ -161,7 +163,6 @@ def _resolved_rows(project: Project, run: Run, progress: Progress, notices: list
         yield from project_stream(project, progress=lambda _, done, total: progress("Resolving", done, total))
         reading = False
 
-    reading, mention = True, None
     settings = run.settings | ({"model": find_model(project, run.model).path} if run.model else {})
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ResolverNotice)

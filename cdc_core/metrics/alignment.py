@@ -10,6 +10,8 @@ Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 _WORTHWHILE_SHARE = 0.02  # of the cells: a round that removes fewer costs more than the search it saves
+_SEARCH_PASSES = 20  # over the cells, before a table counts as tangled
+_SEARCH_ALLOWANCE = 500_000  # cells read in about the time that importing SciPy takes
 
 
 def align(rows: Integers, columns: Integers, weights: Floats) -> Integers:
@@ -22,7 +24,8 @@ def align(rows: Integers, columns: Integers, weights: Floats) -> Integers:
         free = _untouched(rows, fixed) & _untouched(columns, fixed)
         cells, rows, columns, weights = cells[free], rows[free], columns[free], weights[free]
         if len(cells) > len(free) * (1 - _WORTHWHILE_SHARE):
-            chosen.append(cells[_augment(rows.tolist(), columns.tolist(), weights.tolist())])
+            found = _augment(rows.tolist(), columns.tolist(), weights.tolist())
+            chosen.append(cells[_solve_tangled(rows, columns, weights) if found is None else found])
             break
     return np.concatenate(chosen)
 
@@ -59,11 +62,11 @@ def _untouched(lines: Integers, cells: Integers) -> NDArray[np.bool_]:
     return free[lines]
 
 
-def _augment(rows: list[int], columns: list[int], weights: list[float]) -> list[int]:
+def _augment(rows: list[int], columns: list[int], weights: list[float]) -> list[int] | None:
     """The Hungarian method, adding one row at a time along a shortest path.
 
-    A search touches only the rows that compete with the new one, where SciPy's sparse solver
-    takes time in the square of the table's size.
+    A search touches only the rows that compete with the new one, where SciPy's solver takes time in the
+    square of the table's size. None if the searches grow long, as they do for a random response.
     """
     cells_of: dict[int, list[int]] = {}
     for cell, row in enumerate(rows):
@@ -71,7 +74,10 @@ def _augment(rows: list[int], columns: list[int], weights: list[float]) -> list[
     prices = dict.fromkeys(columns, 0.0)
     holder: dict[int, int] = {}  # column: its cell
     held: dict[int, int] = {}  # row: its cell
+    budget = _SEARCH_PASSES * len(rows) + _SEARCH_ALLOWANCE
     for new_row in cells_of:
+        if budget < 0:
+            return None
         distances: dict[int, float] = {}
         settled: dict[int, float] = {}
         reached_by: dict[int, int] = {}
@@ -82,6 +88,7 @@ def _augment(rows: list[int], columns: list[int], weights: list[float]) -> list[
         while True:
             if distance < shortest:
                 shortest, last_cell, dropped_row = distance, None, row
+            budget -= len(cells_of[row])
             for cell in cells_of[row]:
                 column = columns[cell]
                 through = distance - weights[cell] + prices[column]
@@ -109,3 +116,16 @@ def _augment(rows: list[int], columns: list[int], weights: list[float]) -> list[
             held[rows[last_cell]] = holder[columns[last_cell]] = last_cell
             last_cell = None if given_up is None else reached_by[columns[given_up]]
     return list(held.values())
+
+
+def _solve_tangled(rows: Integers, columns: Integers, weights: Floats) -> Integers:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    rows, columns = (np.unique(lines, return_inverse=True)[1] for lines in (rows, columns))
+    # The solver matches every row, so each has a spare column that is worth nothing.
+    spare = np.arange(rows.max() + 1)
+    costs = weights.max() + 1 - np.append(weights, np.zeros(len(spare)))
+    places = np.array([np.append(rows, spare), np.append(columns, columns.max() + 1 + spare)], dtype=np.int32)
+    _, matched = min_weight_full_bipartite_matching(csr_array((costs, tuple(places))))
+    return np.flatnonzero(matched[rows] == columns)

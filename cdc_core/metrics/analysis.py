@@ -44,6 +44,12 @@ class Placed(NamedTuple):
     entity: str | None  # in the response
 
 
+class Piece(NamedTuple):
+    first: Placed
+    position: int  # of that mention among those split off
+    mentions: int
+
+
 @dataclass(frozen=True)
 class Analysis:
     people: list[Outcome]  # in the gold's order
@@ -76,6 +82,16 @@ class Analysis:
 
     def placed(self, places: Integers) -> list[Placed]:
         return [Placed(**row) for row in self.mentions.take(places).to_pylist()]
+
+    def largest_pieces(self, person: Outcome, limit: int) -> list[Piece]:
+        """The response entities that hold most of what was split off."""
+        places = self.places(person, "split")
+        entities = self.mentions["entity"].chunk(0).indices.take(places).to_numpy()
+        _, firsts, sizes = np.unique(entities, return_index=True, return_counts=True)
+        order = np.argsort(-sizes, kind="stable")[:limit]
+        return list(
+            map(Piece, self.placed(places[firsts[order]]), firsts[order].tolist(), sizes[order].tolist())
+        )
 
     def errors(self) -> Iterator[tuple[str, Placed]]:
         """Each mention at fault, once. One that is both split off and in another's home counts as split."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from math import ceil
 
 from cdc_core.formats.clusterings.tables import delimited_text
 from cdc_core.metrics.analysis import Analysis, Outcome
@@ -15,6 +16,11 @@ _INTERVAL = ("95% low", "95% high")
 
 def _percent(*fractions: float | None) -> list[Cell]:
     return [None if fraction is None else 100 * fraction for fraction in fractions]
+
+
+def _p_value(p: float) -> str:
+    """Rounded up, so that none looks smaller than it is."""
+    return f"{ceil(round(1000 * p, 6)) / 1000:.3f}"
 
 
 def _f1_interval(result: Result, metric: str) -> list[Cell]:
@@ -60,17 +66,19 @@ def comparisons_table(comparisons: Sequence[Comparison]) -> Table:
             pair.first,
             pair.second,
             *_percent(pair.difference, *pair.interval),
-            pair.p,
-            pair.p_holm,
+            _p_value(pair.p),
+            _p_value(pair.p_holm),
         ]
         for pair in comparisons
     ]
     columns = ("Metric", "First", "Second", "F1 gap", *_INTERVAL, "p", "p (Holm)")
-    return Table("Paired test", columns, rows, digits=3)
+    return Table("Paired test", columns, rows)
 
 
 def side_by_side_table(first: Result, second: Result, comparisons: Sequence[Comparison]) -> Table:
-    tests = {pair.metric: [*_percent(pair.difference, *pair.interval), pair.p] for pair in comparisons}
+    tests = {
+        pair.metric: [*_percent(pair.difference, *pair.interval), _p_value(pair.p)] for pair in comparisons
+    }
     rows = [
         [
             TITLES[name],
@@ -81,7 +89,7 @@ def side_by_side_table(first: Result, second: Result, comparisons: Sequence[Comp
         for name, values in first.metrics.items()
     ]
     columns = ("Metric", first.file, second.file, "Gap", *_INTERVAL, "p", "Note")
-    return Table("F1, and the paired test of first less second", columns, rows, digits=3)
+    return Table("F1, and the paired test of first less second", columns, rows)
 
 
 def worst_first(people: Iterable[Outcome]) -> list[Outcome]:

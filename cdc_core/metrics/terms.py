@@ -100,9 +100,8 @@ def _from_links(totals: Floats) -> Values:
     together = _from_fractions(np.array([both, response, both, gold]))
     apart = _from_fractions(np.maximum(apart_totals, 0))
     kinds = together.defined.astype(np.float64) + apart.defined
-    precision, recall, f1 = (
-        _ratio(together[part] * together.defined + apart[part] * apart.defined, kinds) for part in range(3)
-    )
+    sums = np.array(together[:3]) * together.defined + np.array(apart[:3]) * apart.defined
+    precision, recall, f1 = sums / np.maximum(kinds, 1)
     return Values(precision, recall, f1, kinds > 0)
 
 

@@ -40,7 +40,7 @@ def test_each_form_is_recognised_and_loses_nothing(read, form):
     "content",
     [
         "\ufeffdoc,start,end,entity\r\n007,0,5,NA\r\n007,2,13,b\r\n300000000000000008,2,7,NA",
-        "My run\n\n Entity ;Doc;Start;End;note\nNA;007;0;5;\n;;;;\nb;007;2.0;13;x\n"
+        "My run\n\n Entity ;Doc;Start;End;note\nNA;007;0;5;\n;;;;\nb;007;2.0;1.3e+01;x\n"
         "NA;300000000000000008;2;7;\n",
         HEADER + "007 \t0\t5\tNA\n007\t2\t13\t b\n\n" + HEADER + "300000000000000008\t2\t7\tNA\t\n",
         gzip.compress(

@@ -43,6 +43,15 @@ def test_a_person_swallowed_by_another_is_told_against_that_entity():
     assert (lost.aligned, lost.home, lost.score, lost.merged_gold) == (False, "e0", 0, 3)
 
 
+def test_the_largest_pieces_come_first():
+    analysis = analyse(evaluate(letters("abcdefg"), letters("a|bcd|ef|g"), Settings()))
+    pieces = analysis.largest_pieces(analysis.people[0], limit=2)
+    assert [(piece.first.doc, piece.position, piece.mentions) for piece in pieces] == [
+        ("e", 1, 2),
+        ("a", 0, 1),
+    ]
+
+
 def test_an_empty_response_misses_everything(tmp_path):
     analyse(evaluate(letters("ab"), letters(""), Settings())).save(tmp_path)
     analysis = Analysis.load(tmp_path)

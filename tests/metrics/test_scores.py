@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from cdc_core.errors import InputError
 from cdc_core.formats.clusterings import read_clustering
 from cdc_core.metrics import METRICS, score, score_labels
-from cdc_core.metrics.alignment import _augment, align
+from cdc_core.metrics.alignment import _augment, _solve_tangled, align
 from cdc_core.metrics.evaluation import Settings, evaluate
 from cdc_core.metrics.overlap import Overlap
 from cdc_core.metrics.scores import score_table
@@ -39,9 +39,12 @@ def test_alignment_is_as_heavy_as_a_dense_solvers(levels):
         dense = present * generator.integers(1, levels + 1, size=shape) / 7
         rows, columns = np.nonzero(dense)
         weights = dense[rows, columns]
+        if not len(weights):
+            continue
         for cells in (
             align(rows, columns, weights),
             _augment(rows.tolist(), columns.tolist(), weights.tolist()),
+            _solve_tangled(rows, columns, weights),
         ):
             assert len(set(rows[cells])) == len(set(columns[cells])) == len(cells)
             assert weights[cells].sum() == pytest.approx(best_total(dense), rel=1e-12)

@@ -133,4 +133,4 @@ def test_running_uploading_comparing_and_scoring_again_in_a_browser(labelled, pa
     expect(page.locator("#verdict")).to_contain_text("chance could explain the gap of 27.8 points")
     with page.expect_download() as download:
         page.get_by_role("link", name="LaTeX").click()
-    assert "CEAFe & 100.000 & 72.222" in download.value.path().read_text()
+    assert "CEAFe & 100.0 & 72.2" in download.value.path().read_text()

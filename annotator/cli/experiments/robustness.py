@@ -8,10 +8,9 @@ from annotator.cli.terminal import progress_bars, warn
 
 
 def _shares(context: click.Context, option: click.Parameter, text: str) -> list[float]:
-    share = click.FloatRange(0, 1, max_open=True)
-    shares = {share.convert(part, option, context) for part in text.split(",")}
+    shares = {click.FLOAT.convert(part, option, context) for part in text.split(",")}
     if not all(0 <= value < 1 for value in shares):
-        raise click.BadParameter(f"{text!r} holds something that is not a number.")
+        raise click.BadParameter(f"Each of {text!r} must be at least 0 and below 1, as in 0,0.25,0.5.")
     return sorted(shares)
 
 

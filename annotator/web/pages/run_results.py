@@ -21,6 +21,7 @@ from cdc_core.tables import Table
 blueprint = Blueprint("run_results", __name__, url_prefix="/runs")
 
 PAGE_SIZE = 50
+PIECES_SHOWN = 12
 Page = Annotated[int, Meta(ge=1, le=10**9)]
 
 
@@ -145,8 +146,9 @@ def person_page(run_id: str, person_id: str) -> str:
     if person_id not in people:
         raise NotFound(f"The gold had no person {person_id!r} when this run was scored.")
     person = people[person_id]
-    kind = choice.kind or next(kind for kind in KINDS if getattr(person, kind))
+    kind: str = choice.kind or next(kind for kind in KINDS if getattr(person, kind))
     mentions = analysis.placed(analysis.places(person, kind)[choice.rows()])
+    pieces = analysis.largest_pieces(person, PIECES_SHOWN) if kind == "split" else []
     anchor = analysis.placed(analysis.places(person, "right")[:1])
     return render_template(
         "runs/person.html",
@@ -155,8 +157,11 @@ def person_page(run_id: str, person_id: str) -> str:
         people=people,
         kind=kind,
         mentions=mentions,
+        pieces=pieces,
         anchor=anchor[0] if anchor else None,
-        posts=documents_by_id(project, {mention.doc for mention in mentions + anchor}),
+        posts=documents_by_id(
+            project, {mention.doc for mention in mentions + anchor + [piece.first for piece in pieces]}
+        ),
         page=choice.page,
         page_size=PAGE_SIZE,
     )

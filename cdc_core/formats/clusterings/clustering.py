@@ -102,7 +102,7 @@ class Clustering:
 
 
 def _encode(column: pa.ChunkedArray) -> tuple[Integers, pa.Array]:
-    encoded = column.combine_chunks().dictionary_encode()
+    encoded = column.dictionary_encode().combine_chunks()
     return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary
 
 

@@ -141,7 +141,8 @@ def _document_lines(doc: str, mentions: list[tuple[int, int, int]], text: str | 
         raise InputError(f"A mention of document {doc!r} ends at {length:,}, past {limit}.")
     words = list(pairwise(range(length + 1))) if text is None else _words(text, mentions)
     word_end = dict(words)
-    opening, closing = defaultdict(list), defaultdict(list)
+    opening: dict[int, list[str]] = defaultdict(list)
+    closing: dict[int, list[str]] = defaultdict(list)
     open_ends: dict[int, list[int]] = defaultdict(list)
     for start, end, entity in mentions:
         if any(start < other < end for other in open_ends[entity]):

@@ -139,7 +139,7 @@ def _from_json(text: str, source: str) -> Clustering:
         document = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"{source}:{error.lineno}: this is not valid JSON ({error.msg}). Is it cut short?"
+            f"{source}:{error.lineno}: this is not valid JSON ({error.msg}). It may be cut short or mistyped."
         ) from None
     except (RecursionError, ValueError):
         raise InputError(

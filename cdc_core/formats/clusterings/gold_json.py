@@ -40,7 +40,7 @@ class _Gold(msgspec.Struct):
 
 
 def gold_from_json(document: Mapping[str, Any], source: str) -> Clustering:
-    if document.get("version", VERSION) != VERSION:
+    if document.get("version", VERSION) not in (VERSION, str(VERSION)):
         raise InputError(
             f"{source} is Gold JSON of version {document['version']!r}, and this Namesake reads "
             f"version {VERSION}. Upgrade Namesake."

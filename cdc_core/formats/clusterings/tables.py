@@ -23,6 +23,7 @@ from cdc_core.tables import spreadsheet_text
 COLUMNS = tuple(ROWS.names)
 
 _WHOLE_NUMBER = re.compile(r"(-?\d{1,18})(?:[.,]0{1,2})?")
+_EXPONENT = re.compile(r"\d(\.\d{1,9})?[Ee]\+?0?\d")  # R writes 100000 as 1e+05
 _ROUNDED_ID = r"^\d([.,]\d+)?[Ee]\+\d+$"
 
 
@@ -91,17 +92,19 @@ def _plain_table(path: Path, delimiter: str) -> pa.Table | None:
             return None
     except Exception:  # whatever it is, reading by rows meets it too, and can name the line
         return None
-    table = table.select(COLUMNS).combine_chunks()
-    starts, ends = table["start"].to_numpy(), table["end"].to_numpy()
+    return table if all(_is_plain(batch, delimiter) for batch in table.to_batches() if len(batch)) else None
+
+
+def _is_plain(rows: pa.RecordBatch, delimiter: str) -> bool:
+    starts, ends = rows["start"].to_numpy(), rows["end"].to_numpy()
     if starts.min() < 0 or ends.max() > MAX_OFFSET or (starts >= ends).any():
-        return None
-    for ids in (table["doc"].chunk(0), table["entity"].chunk(0)):
-        lengths = pc.binary_length(ids)
-        if not pc.min(lengths).as_py() or not lengths.equals(pc.binary_length(pc.utf8_trim_whitespace(ids))):
-            return None
-        if _may_hold(ids, b"\n") or (delimiter == "," and pc.any(pc.starts_with(ids, "'")).as_py()):
-            return None
-    return table
+        return False
+    for ids in (rows["doc"], rows["entity"]):
+        if not pc.min(pc.binary_length(ids)).as_py() or _may_hold(ids, b"\n"):
+            return False
+        if not ids.equals(pc.utf8_trim_whitespace(ids)) or (delimiter == "," and _may_hold(ids, b"'")):
+            return False
+    return True
 
 
 def _saved_rows(path: Path, encoding: str | None, guarded: bool) -> Iterator[Row]:
@@ -133,6 +136,8 @@ def _unguarded(text: str) -> str:
 def offset(text: str, where: str) -> int:
     if number := _WHOLE_NUMBER.fullmatch(text.strip()):
         return int(number[1])
+    if _EXPONENT.fullmatch(text.strip()) and float(text).is_integer():
+        return int(float(text))
     raise InputError(f"{where}: the offset {text[:40]!r} is not a whole number. Write it as plain digits.")
 
 
