@@ -13,6 +13,7 @@ from annotator.store.project import Project
 from cdc_core.progress import Progress, no_progress
 
 _CHUNK = 5_000
+_TRIES = 15  # each waits a moment for readers
 
 
 @dataclass
@@ -82,8 +83,8 @@ def scrub(project: Project, progress: Progress = no_progress) -> None:
         db.commit()
         progress(stage, 1, 2)
         db.execute("VACUUM")
-        busy, _, _ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        if busy:
+        checkpoints = (db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() for _ in range(_TRIES))
+        if all(busy for busy, _, _ in checkpoints):
             raise OSError(
                 "The posts are removed, but a long export or run is still reading the old copy of the "
                 "corpus. When it has finished, run the same command again to erase that copy."

@@ -23,7 +23,11 @@ WAITING = "Waiting for another import, extraction or removal to finish"
 COMMIT_DOCUMENTS = 400_000
 COMMIT_SECONDS = 60
 _COMMIT_TERMS = 500_000
-CACHE_KIB = 192 * 1024
+_PRAGMAS = {
+    "cache_size": -192 * 1024,  # KiB
+    "secure_delete": 0,  # removal rewrites the whole file instead
+    "busy_timeout": 2_000,  # outlasts a search, and does not wait for an export
+}
 _LOCK_FILE = "corpus.lock"
 _CHUNK = 10_000
 _ROWS_A_STATEMENT = 100
@@ -167,6 +171,8 @@ class Writer:
     def commit(self) -> None:
         self.save_counts()
         self.db.commit()
+        # SQLite's own checkpoint waits for no reader, so under steady searching the log would only grow.
+        self.db.execute("PRAGMA wal_checkpoint(RESTART)").fetchall()
         self.db.execute("BEGIN")
 
     def save_counts(self) -> None:
@@ -214,20 +220,26 @@ def _turn_to_write(project: Project, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
+def _configure(db: sqlite3.Connection, pragmas: dict[str, int]) -> None:
+    for name, value in pragmas.items():
+        db.execute(f"PRAGMA {name} = {value}").fetchall()
+
+
 @contextmanager
 def writing(project: Project, progress: Progress = no_progress) -> Iterator[Writer]:
     """Commits at the end of the block. After an exception the corpus is as the last commit left it."""
     with _turn_to_write(project, progress), borrowed(project) as db:
-        usual_cache = db.execute("PRAGMA cache_size").fetchone()[0]
-        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-        db.execute("PRAGMA secure_delete = OFF")  # removal rewrites the whole file instead
+        usual = {name: db.execute(f"PRAGMA {name}").fetchone()[0] for name in _PRAGMAS}
+        _configure(db, _PRAGMAS)
         try:
             writer = Writer(db)
             yield writer
             writer.commit()
+            db.rollback()
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         finally:
             db.rollback()
-            db.execute(f"PRAGMA cache_size = {usual_cache}")
+            _configure(db, usual)
 
 
 def add_documents(project: Project, documents: Iterable[Document]) -> int:

@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 from annotator.actors import LOCAL
 from annotator.cli import namesake
-from annotator.corpus.documents import corpus_totals, documents_per_day
+from annotator.corpus import removing, writing
+from annotator.corpus.documents import corpus_totals, documents_per_day, stream_documents
 from annotator.corpus.search import Search, search_corpus
 from annotator.corpus.vocabulary import near_terms
 from annotator.corpus.writing import add_documents
@@ -101,3 +102,14 @@ def test_what_is_left_equals_a_corpus_that_never_had_the_posts(project, tmp_path
     with Project(tmp_path / "other", create=True) as other:
         add_documents(other, posts[1::2])
         assert state(project) == state(other)
+
+
+def test_a_reader_that_keeps_the_old_text_alive_is_reported(project, labelled, monkeypatch):
+    monkeypatch.setitem(writing._PRAGMAS, "busy_timeout", 1)
+    export = stream_documents(project)
+    next(export)
+    assert "still reading" in str(run(project, "remove", "9").exception)
+    assert removing.needs_scrub(project)
+    export.close()
+    assert run(project, "remove", "9").exit_code == 0
+    assert traces(project) == set()

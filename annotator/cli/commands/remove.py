@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotator.cli.corpus_output import ProblemWarnings, corpus_progress, counted
+from annotator.cli.terminal import warn
 from cdc_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def command(
     """Erase posts, their retweets and their labels for good. No later import brings them back."""
     from annotator.actors import LOCAL
     from annotator.runs.removal import erase_removed, preview_removal, remove_posts
+    from annotator.store.copies import BACKUPS_FOLDER
     from annotator.store.project import Project
     from cdc_core.formats.documents import ReadOptions, read_deletions
 
@@ -61,6 +63,8 @@ def command(
         if not dry_run:
             with corpus_progress(_UNFINISHED) as progress:
                 erase_removed(project, progress)
+            if removal.labels and any((folder / BACKUPS_FOLDER).glob("*")):
+                warn(f"The backups in {folder / BACKUPS_FOLDER} may still hold these labels and their words.")
 
 
 def _as_json(removal: "Removal", errors: int) -> str:
