@@ -79,12 +79,13 @@ class Dossiers:
         self._gists = {_gist(each.document.text) for each in asked}
         self._by_author = self._labelled_by_author(asked[0].document) if asked else {}
 
-    def person(self, entity: str) -> BlindDossier | None:
+    def person(self, entity: str, same_spelling: bool = True) -> BlindDossier | None:
         row = rows_in(self.connection, "entities", "id", [entity]).get((entity,))
         if row is None:
             return None
-        same_spelling = self._examples(self._mentions(entity, self.asked[0].written), 1) if self.asked else []
-        examples = self._examples(self._by_author.get(entity, ()), 1) + same_spelling
+        examples = self._examples(self._by_author.get(entity, ()), 1)
+        if same_spelling and self.asked:
+            examples += self._examples(self._mentions(entity, self.asked[0].written), 1)
         examples += self._examples(self._mentions(entity), EXAMPLES + len(examples))
         distinct = list({_gist(example.text): example for example in examples}.values())[:EXAMPLES]
         fields = ("name", "description", "aliases", "wikipedia", "notes", "discarded")
@@ -92,16 +93,15 @@ class Dossiers:
 
     def likely(self, typed: str = "") -> list[BlindDossier]:
         """The gold's people who suit the mention best, or who match what was typed."""
+        asked = self.asked[0]
         people = self.connection.execute(select(entities).where(IN_GOLD).order_by(entities.c.id)).all()
-        if typed:
-            people = [
-                person
-                for person in people
-                if _has_words(typed, person.name, person.description, *person.aliases)
-            ]
-        if self.asked:
-            people = sorted(people, key=self._suitability(self.asked[0]), reverse=True)
-        return [dossier for person in people[:SHOWN] if (dossier := self.person(person.id))]
+        named = {person.id: _name_match(asked.spelling, [person.name, *person.aliases]) for person in people}
+        found = [each for each in people if _has_words(typed, each.name, each.description, *each.aliases)]
+        found.sort(key=self._suitability(asked, named), reverse=True)
+        # Where the spelling is someone else's name, an example that has it would be a wrong label.
+        nickname = max(named.values(), default=0) < 2
+        shown = (self.person(person.id, nickname or named[person.id] == 2) for person in found[:SHOWN])
+        return list(filter(None, shown))
 
     def own_people(self, review: Review, typed: str = "") -> list[BlindDossier]:
         """In a double annotation, the people that its own answers have made."""
@@ -131,17 +131,17 @@ class Dossiers:
         mentions = self.connection.execute(query.order_by(review_items.c.position).limit(_MAX_READ))
         return BlindDossier(answer, name, examples=self._examples(map(Mention._make, mentions), EXAMPLES))
 
-    def _suitability(self, asked: Occurrence) -> Callable[[Any], tuple[int, ...]]:
+    def _suitability(self, asked: Occurrence, named: dict[str, int]) -> Callable[[Any], tuple[int, ...]]:
         """Ties go to the older person. Their sizes would do better, but count the hidden labels' copies."""
         spelled = set(
             self.connection.scalars(select(labels.c.entity).distinct().where(labels.c.text == asked.written))
         )
         context = {word for word in _words(asked.document.text) - _words(asked.written) if len(word) > 3}
 
-        def suitability(person: Any) -> tuple[int, bool, bool, int]:
+        def suitability(person: Any) -> tuple[int, ...]:
             spelled_so = person.id in spelled and self._examples(self._mentions(person.id, asked.written), 1)
             return (
-                2 if spelled_so else _name_match(asked.spelling, [person.name, *person.aliases]),
+                max(2 * named[person.id], 3 * bool(spelled_so)),
                 bool(self._examples(self._by_author.get(person.id, ()), 1)),
                 not context.isdisjoint(_words(f"{person.name} {person.description} {person.notes}")),
                 -person.seq,

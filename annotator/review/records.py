@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from annotator.actors import Actor
+from annotator.decisions.requests import SKIPPED
 from annotator.decisions.undo import is_undone
 from annotator.errors import Conflict, NotFound
 from annotator.store.project import Project
@@ -165,5 +166,10 @@ def answered_items(connection: Connection, review: Review) -> list[Item]:
     ]
 
 
+def differs(item: Item) -> bool:
+    """A mention that one annotator never reached and the other skipped is out of the gold either way."""
+    return item.second != (item.first or SKIPPED)
+
+
 def is_disputed(item: Item) -> bool:
-    return item.second != item.first and item.settled is None
+    return differs(item) and item.settled is None

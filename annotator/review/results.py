@@ -13,6 +13,7 @@ from annotator.review.records import (
     ReviewKind,
     answered_items,
     count_answers,
+    differs,
     is_disputed,
     read_items,
     read_review,
@@ -152,7 +153,7 @@ def _add_agreement(outcome: ReviewOutcome, stored: Sequence[Item]) -> None:
 
 
 def _conduct(outcome: ReviewOutcome, items: Sequence[Item], returns: int) -> Table:
-    differing = [item for item in items if item.first != item.second]
+    differing = [item for item in items if differs(item)]
     counts = {
         "Seed": None if outcome.review.seed is None else str(outcome.review.seed),
         "Items": outcome.total,

@@ -3,18 +3,22 @@
 import errno
 import logging
 import socket
+import sys
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from waitress import create_server
 
 from annotator.accounts.users import has_accounts
+from annotator.corpus.vocabulary import load_vocabulary
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from annotator.web.guards import is_loopback
 from cdc_core.errors import InputError
 
-THREADS = 8
+THREADS = 32  # so that a save never queues behind requests that wait for a slow one
+SWITCH_SECONDS = 0.0005
 CONNECTIONS = 500  # a browser keeps up to six open
 MAX_BODY_BYTES = 1 << 36  # waitress would stop an upload at 1 GB; each route sets its own lower limit
 EVERY_INTERFACE = ("0.0.0.0", "::", "")
@@ -55,6 +59,10 @@ def serve(
             ident="namesake",
             **_proxy_settings(proxy),
         )
+        # A save gives up the interpreter at every query. By default each return to it would wait 5 ms
+        # for a thread that is planning a batch.
+        sys.setswitchinterval(SWITCH_SECONDS)
+        threading.Thread(target=load_vocabulary, args=(project,), daemon=True).start()
         on_ready(f"http://{name}:{listener.getsockname()[1]}/")
         server.run()
 

@@ -23,7 +23,7 @@ function showStanding() {
 function showPeople(people, found = "") {
   if (kind === "completeness") {
     const options = people.map((person) => ({ key: "y", title: `Yes, ${person.name}`, person, run: () => answer(person) }));
-    return showOptions(`Is this ${people[0]?.name}?`, options);
+    return showOptions(`Is this ${people[0]?.name}?`, [...options, { key: "n", title: "No", run: () => answer(REJECTED) }]);
   }
   const option = (person, at) => ({ key: at < 9 && String(at + 1), title: person.name, person, run: () => answer(person) });
   const hint = kind === "double" && !people.length ? " Press n to name the first person." : "";
