@@ -24,9 +24,7 @@ def test_ambiguate_train_and_resolve(run, tmp_path):
     trained = run("train --method pairwise gold --corpus hard/documents.jsonl hard/truth.tsv -o m.json")
     assert "concept_cosine (--thesaurus)" in trained.stderr
     assert json.loads((tmp_path / "m.json").read_text())["trained_on"] == ["gold", "hard"]
-    run(
-        "resolve x/documents.jsonl --method pairwise --model m.json --clustering components --workers 1 -o r.tsv"
-    )
+    run("resolve x/documents.jsonl --method pairwise --model m.json --clustering components -o r.tsv")
     assert (
         len((tmp_path / "r.tsv").read_text().splitlines())
         == len(read_labelled_folder(tmp_path / "x").entities) + 1

@@ -2,11 +2,11 @@
 
 from array import array
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Any, TypeAlias
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
@@ -17,7 +17,6 @@ Bags: TypeAlias = csr_array
 WIDTH = 2**31 - 1
 
 
-@lru_cache(maxsize=1 << 17)
 def code(text: str) -> int:
     """The same in every process, and never 0, which stands for no value."""
     return crc32(text.encode(errors="replace")) % (WIDTH - 1) + 1
@@ -27,15 +26,17 @@ class BagBuilder:
     """Collects rows of strings. A string that is repeated in a row is counted."""
 
     def __init__(self) -> None:
-        self._codes = array("i")
+        self._hashes = array("I")
         self._ends = array("i", [0])
 
     def add(self, items: Iterable[str]) -> None:
-        self._codes.extend(map(code, items))
-        self._ends.append(len(self._codes))
+        if joined := "\0".join(items):  # as `code` does, with no Python call for each item
+            self._hashes.extend(map(crc32, joined.encode(errors="replace").split(b"\0")))
+        self._ends.append(len(self._hashes))
 
     def build(self) -> Bags:
-        parts = np.ones(len(self._codes), np.float32), np.array(self._codes), np.array(self._ends)
+        codes = (np.array(self._hashes) % (WIDTH - 1) + 1).astype(np.int32)
+        parts = np.ones(len(codes), np.float32), codes, np.array(self._ends)
         bags = csr_array(parts, shape=(len(self._ends) - 1, WIDTH))
         bags.sum_duplicates()
         return bags
@@ -77,10 +78,15 @@ def unit_rows(bags: Bags) -> Bags:
     return reweighted(bags, bags.data / np.sqrt(np.bincount(rows, bags.data**2))[rows])
 
 
+def numbered(values: Array) -> Array:
+    """Equal values get equal numbers, from 0 up. Hashing keeps this linear, where `np.unique` sorts."""
+    return pa.array(values).dictionary_encode().indices.to_numpy(zero_copy_only=False, writable=True)
+
+
 def row_frequencies(bags: Bags) -> Array:
     """For each stored entry, the number of rows that have its column."""
-    columns, counts = np.unique(bags.indices, return_counts=True)
-    return counts[np.searchsorted(columns, bags.indices)]
+    columns = numbered(bags.indices)
+    return np.bincount(columns)[columns]
 
 
 def tf_idf(bags: Bags) -> Bags:
@@ -101,13 +107,11 @@ def heaviest(bags: Bags, count: int) -> Bags:
 
 def renumbered(*matrices: Bags) -> list[Bags]:
     """The same bags over their own columns only, so that they can be transposed and multiplied."""
-    columns = np.unique(np.concatenate([bags.indices for bags in matrices]))
+    columns = numbered(np.concatenate([bags.indices for bags in matrices]))
+    parts = np.split(columns, np.cumsum([bags.nnz for bags in matrices[:-1]], dtype=np.int64))
     return [
-        csr_array(
-            (bags.data, np.searchsorted(columns, bags.indices).astype(np.int32), bags.indptr),
-            shape=(bags.shape[0], max(1, len(columns))),
-        )
-        for bags in matrices
+        csr_array((bags.data.copy(), part, bags.indptr), shape=(bags.shape[0], columns.max(initial=0) + 1))
+        for bags, part in zip(matrices, parts, strict=True)
     ]
 
 

@@ -13,8 +13,9 @@ from cdc_core.resolvers.pairwise.compiling import compiled
 Scorer = Callable[[Array, Array], Array]
 
 _SLACK = 0.03  # how far below a cluster's best link a merge may be
+_EASING = 1.05  # the slack grows by this each round, which bounds the number of rounds
 _GROWTH = 0.3  # a cluster that has grown by this share waits for its links to be worked out again
-_SURPRISE = 0.1  # how far a sample may fall below the link that it checks
+_SURPRISE = 3  # by how many times the slack a sample may fall below the link that it checks
 _SAMPLE_A_CHAIN = 4
 _LARGEST_SAMPLE = 48
 
@@ -43,6 +44,7 @@ def average_link(
     """
     cluster = np.arange(chains, dtype=np.int32)
     total, count = scores.astype(np.float64), np.ones(len(scores))
+    slack = _SLACK
     while True:
         mean = total / count
         best = np.zeros(chains)
@@ -57,7 +59,7 @@ def average_link(
         total, count, mean = total[alive], count[alive], mean[alive]
         size = np.bincount(cluster, minlength=chains)
         near_best = np.flatnonzero(
-            (mean > threshold) & (mean >= np.maximum(best[first], best[second]) - _SLACK)
+            (mean > threshold) & (mean >= np.maximum(best[first], best[second]) - slack)
         )
         links = _choose(near_best[np.argsort(-mean[near_best], kind="stable")], first, second, size)
         every_pair = size[first[links]] * size[second[links]]
@@ -66,11 +68,13 @@ def average_link(
         sampled = _sample_means(first[checked], second[checked], cluster, size, score, rng)
         count[checked] = every_pair[unsure]
         total[checked] = sampled * count[checked]
-        links = np.setdiff1d(links, checked[(sampled <= threshold) | (sampled < mean[checked] - _SURPRISE)])
+        links = np.setdiff1d(
+            links, checked[(sampled <= threshold) | (sampled < mean[checked] - _SURPRISE * slack)]
+        )
         swap = size[first[links]] < size[second[links]]
         into = np.arange(chains, dtype=np.int32)
         into[np.where(swap, first[links], second[links])] = np.where(swap, second[links], first[links])
-        cluster = into[cluster]
+        cluster, slack = into[cluster], min(slack * _EASING, 1)
         first, second, total, count = _contract(into[first], into[second], total, count, chains)
 
 
@@ -94,7 +98,11 @@ def _sample_means(
 ) -> Array:
     if not len(first):
         return np.empty(0)
-    members, starts = np.argsort(cluster, kind="stable"), np.cumsum(size) - size
+    involved = np.zeros(len(size), bool)
+    involved[first] = involved[second] = True
+    members = np.flatnonzero(involved[cluster])
+    members = members[np.argsort(cluster[members], kind="stable")]
+    starts = np.cumsum(size * involved) - size
     every_pair = size[first] * size[second]
     wanted = np.minimum(_SAMPLE_A_CHAIN * (1 + np.minimum(size[first], size[second])), _LARGEST_SAMPLE)
     drawn = np.minimum(every_pair, wanted)

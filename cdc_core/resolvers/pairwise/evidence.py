@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import nan
 
 import numpy as np
@@ -96,6 +97,7 @@ def join_evidence(parts: Sequence[Evidence]) -> Evidence:
     )
 
 
+@lru_cache(maxsize=2)  # the window of a short post is the post itself
 def content_words(text: str) -> list[str]:
     return [word for word in WORD.findall(plain(_URL.sub(" ", text))) if word not in STOP_WORDS]
 
@@ -106,6 +108,7 @@ def _most_frequent(words: list[str], count: int) -> list[str]:
     return [word for word, times in Counter(words).most_common(count) for _ in range(min(times, 5))]
 
 
+@lru_cache(maxsize=2)
 def _entities(text: str) -> list[str]:
     """Hashtags, handles and runs of capitalised words, as most inputs mark people only."""
     runs = (plain(run).lstrip("#@").split() for run in _ENTITY.findall(_URL.sub(" ", text)))

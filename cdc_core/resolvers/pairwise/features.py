@@ -120,8 +120,9 @@ def _instance() -> Iterator[Feature]:
     def aliased(kind: str) -> Callable[[Pairs], Array]:
         return lambda pairs: pairs.written.aliased(kind)[pairs.spread]
 
-    def commonness(names: NameSides) -> Array:
-        return names.least("person") * names.least("commonness")
+    def commonness(pairs: Pairs, full: bool) -> Array:
+        names = pairs.names
+        return (names.least("person") * names.least("commonness") * (names.full == full))[pairs.spread]
 
     yield _of_names(
         "nickname",
@@ -137,8 +138,13 @@ def _instance() -> Iterator[Feature]:
     )
     yield from _against(
         _of_names("rival_full_names", "A single word fits several full names", lambda n: n.most("rivalry")),
-        _of_names("common_name", "Many in the US bear the name", commonness),
-        _of_names("common_full_name", "Many in the US bear the full name", lambda n: n.full * commonness(n)),
+        Feature("common_name", "Many in the US bear the single name", lambda p: commonness(p, full=False)),
+        # In a short post, a full name with no more said is mostly its one famous bearer.
+        Feature(
+            "common_full_name",
+            "Long documents, and many in the US bear the full name",
+            lambda p: p.length * commonness(p, full=True),
+        ),
     )
 
 

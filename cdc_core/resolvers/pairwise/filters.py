@@ -13,6 +13,7 @@ from cdc_core.resolvers.pairwise.bags import (
     best_matches,
     compare_rows,
     dice,
+    numbered,
     reweighted,
     row_numbers,
     sizes,
@@ -106,7 +107,8 @@ def minhash_buckets(sets: Bags, keys: int) -> Bags:
     ends, items = sets.indptr.astype(np.int64), sets.indices.astype(np.uint64)
     rows, buckets, used = [filled], [filled], total  # each set also has a bucket of its own
     for salts in np.random.default_rng(0).integers(1, 2**63, (BANDS, keys), dtype=np.uint64):
-        _, bucket, counts = np.unique(_band(ends, items, salts), return_inverse=True, return_counts=True)
+        bucket = numbered(_band(ends, items, salts))
+        counts = np.bincount(bucket)
         shared = counts[bucket] > 1
         rows.append(filled[shared])
         buckets.append((used + np.cumsum(counts > 1)[bucket[shared]]).astype(np.int32))
