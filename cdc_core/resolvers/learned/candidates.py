@@ -37,8 +37,7 @@ SAME_NAME_DEPTH = 48
 OTHER_NAME_DEPTH = 3
 MAX_RESPELLINGS = 8
 RESPELLING_FLOOR = 0.75
-MAX_RARITY = 1.5
-SHORT_CONTEXT, LONG_CONTEXT = 20, 80  # terms
+SHORT_CONTEXT, LONG_CONTEXT = 15, 60  # terms
 _DAY = 86_400
 _MOST_SLOTS = SAME_NAME_DEPTH + ((MAX_WORDS + 1) * RING_LENGTH + MAX_RESPELLINGS) * OTHER_NAME_DEPTH
 
@@ -104,9 +103,9 @@ def _find_slots(
         ring = memory.rings[ring_of(name, word)]
         for at in range(RING_LENGTH):
             prefetch(names, np.int64(ring[at] - 1))
-            prefetch(memory.settings, np.int64(ring[at] - 1))
+            prefetch(memory.situations, np.int64(ring[at] - 1))
         for at in range(RING_LENGTH):
-            if ring[at] and memory.settings[ring[at] - 1]["type"] == type_code:
+            if ring[at] and memory.situations[ring[at] - 1]["type"] == type_code:
                 found = _list_slots(slots, names, work, name, np.int64(ring[at] - 1), depth, found)
     if group == NONE:
         for at in range(
@@ -118,20 +117,20 @@ def _find_slots(
 
 
 @inner
-def _shared_company(setting: Any, other: Any) -> float:
+def _shared_company(situation: Any, other: Any) -> float:
     """How alike the other names in two documents are."""
     best = max(
-        pair_cosine(setting["before"], other["before"]),
-        pair_cosine(setting["before"], other["after"]),
-        pair_cosine(setting["after"], other["before"]),
-        pair_cosine(setting["after"], other["after"]),
+        pair_cosine(situation["before"], other["before"]),
+        pair_cosine(situation["before"], other["after"]),
+        pair_cosine(situation["after"], other["before"]),
+        pair_cosine(situation["after"], other["after"]),
     )
     return best if best >= ALIKE else 0.0
 
 
 @inner
 def _read_slots(
-    sample: Sample, table: Array, memory: Memory, work: Workspace, name: Any, setting: Any, found: int
+    sample: Sample, table: Array, memory: Memory, work: Workspace, name: Any, situation: Any, found: int
 ) -> int:
     """Sum up the listed slots by entity. Gives the number of entities."""
     count = np.int64(0)
@@ -151,14 +150,14 @@ def _read_slots(
             signs["best_context"] = signs["mean_context"] = signs["length"] = signs["same_document"] = 0.0
             signs["recency"] = signs["other_names"] = 0.0
 
-        held, other_name, other = sample.slots[slot], memory.names[slot], memory.settings[slot]
+        held, other_name, other = sample.slots[slot], memory.names[slot], memory.situations[slot]
         context = context_match(table, sample.heap[held["start"] : held["start"] + held["length"]])
         spelling = 1.0 if relation == SAME else pair_cosine(name["pairs"], other_name["pairs"])
         if relation > candidate["relation"] or (
             relation == candidate["relation"] and spelling > signs["spelling"]
         ):
             candidate["relation"], signs["spelling"] = relation, spelling
-            signs["rarity"] = min(entry["rarity"], MAX_RARITY)
+            signs["rarity"] = entry["rarity"]
             signs["same_last_word"] = relation == SAME or last_word(name) == last_word(other_name)
             signs["first_word_differs"] = relation == LOOSE and name["count"] > 1 and other_name["count"] > 1
         nearness = (1 - CONTEXT_WEIGHT) * spelling + CONTEXT_WEIGHT * context
@@ -169,13 +168,13 @@ def _read_slots(
         signs["best_context"] = max(signs["best_context"], context)
         signs["mean_context"] += context
         signs["length"] = max(signs["length"], float(held["length"]))
-        nearness_in_time = 1 / (1 + abs(setting["time"] - other["time"]) / _DAY)
+        nearness_in_time = 1 / (1 + abs(situation["time"] - other["time"]) / _DAY)
         if nearness_in_time > signs["recency"]:  # never, when either time is unknown
             signs["recency"] = nearness_in_time
-        if setting["doc"] == other["doc"]:
+        if situation["doc"] == other["doc"]:
             signs["same_document"] = 1.0
-        elif setting["before"] | setting["after"]:
-            signs["other_names"] = max(signs["other_names"], _shared_company(setting, other))
+        elif situation["before"] | situation["after"]:
+            signs["other_names"] = max(signs["other_names"], _shared_company(situation, other))
     return count
 
 
@@ -247,7 +246,7 @@ def find_candidates(
     context = features.terms[features.context_starts[mention] : features.context_starts[mention + 1]]
     found = _find_slots(sample, scratch, memory, work, clues, mention)
     load_context(scratch.term_table, context)
-    count = _read_slots(sample, scratch.term_table, memory, work, name, clues.settings[mention], found)
+    count = _read_slots(sample, scratch.term_table, memory, work, name, clues.situations[mention], found)
     unload_context(scratch.term_table, context)
     count = _finish_signs(memory, work, name, len(context), count)
     _compare_rivals(memory, work, name, count)

@@ -24,7 +24,7 @@ NEAR = 80  # words this near count twice, unless the document is no longer than 
 _TWEET = 280
 
 # `before` and `after` are the letter pairs of the mentions next to it, or 0.
-SETTING = np.dtype([("type", "i8"), ("doc", "i8"), ("time", "f8"), ("before", "i8"), ("after", "i8")])
+SITUATION = np.dtype([("type", "i8"), ("doc", "i8"), ("time", "f8"), ("before", "i8"), ("after", "i8")])
 
 _STOP_WORDS = """
 a about after again all also am an and any are as at back be because been before being but by can co com
@@ -42,7 +42,7 @@ for _code in map(word_code, _STOP_WORDS.split()):
 class Clues(NamedTuple):
     features: Features
     names: Array  # NAME records
-    settings: Array  # SETTING records
+    situations: Array  # SITUATION records
 
 
 def gather_clues(
@@ -74,15 +74,15 @@ def gather_clues(
     names = describe_names(block.names)
     _keep_telling_terms(features.context_starts, features.terms, names, _STOP_TABLE)
 
-    settings = np.zeros(len(places), SETTING)
-    settings["type"] = features.types
+    situations = np.zeros(len(places), SITUATION)
+    situations["type"] = features.types
     if places:
-        settings["doc"], settings["time"] = zip(*places, strict=True)
+        situations["doc"], situations["time"] = zip(*places, strict=True)
     if neighbours:
         rows, *sides = zip(*neighbours, strict=True)
         for field, side in zip(("before", "after"), sides, strict=True):
-            settings[field][list(rows)] = describe_names(side)["pairs"]
-    return block.mentions, Clues(features, names, settings)
+            situations[field][list(rows)] = describe_names(side)["pairs"]
+    return block.mentions, Clues(features, names, situations)
 
 
 def _around(text: str, span: Span, reach: int) -> str:

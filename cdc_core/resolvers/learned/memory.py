@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdc_core.resolvers.learned.clues import SETTING, Clues
+from cdc_core.resolvers.learned.clues import SITUATION, Clues
 from cdc_core.resolvers.learned.names import NAME
 from cdc_core.resolvers.streaming.compiling import Array, inner
 from cdc_core.resolvers.streaming.sample import NONE
@@ -20,14 +20,14 @@ class Memory(NamedTuple):
     rows: Array  # how many entity rows have been used, and the first free one
     owners: Array  # by slot: its entity's row
     names: Array  # by slot
-    settings: Array  # by slot
+    situations: Array  # by slot
     entities: Array
     full_names: Array  # by entity: its first name of several words, or else its first name
     rings: Array  # by hashed word: the latest slots, plus one, whose names hold it
 
 
 def new_memory() -> Memory:
-    by_slot = (np.zeros(0, kind) for kind in (np.int32, NAME, SETTING))
+    by_slot = (np.zeros(0, kind) for kind in (np.int32, NAME, SITUATION))
     rings = np.zeros((_RINGS, RING_LENGTH), np.int32)
     return Memory(np.array([0, NONE]), *by_slot, np.zeros(0, ENTITY), np.zeros(0, NAME), rings)
 
@@ -83,7 +83,7 @@ def remember(
         entities[former]["slots"] -= 1
         if entities[former]["slots"] == 0:
             entities[former]["next_free"], rows[1] = rows[1], former
-    memory.owners[slot], memory.names[slot], memory.settings[slot] = row, name, clues.settings[mention]
+    memory.owners[slot], memory.names[slot], memory.situations[slot] = row, name, clues.situations[mention]
     for word in range(ring_count(name)):
         # Move to the front. An entity has one place for each spelling, so that it cannot crowd others out.
         ring, carried = memory.rings[ring_of(name, word)], slot + 1

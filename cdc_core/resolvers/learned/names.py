@@ -16,6 +16,7 @@ from cdc_core.resolvers.streaming.compiling import Array
 from cdc_core.text.folding import WORD, plain
 
 MAX_WORDS = 4  # of a longer name, the first three words and the last
+MAX_RARITY = 1.5
 ALIKE = 0.7  # the cosine of letter pairs from which two words count as spellings of one
 
 NAME = np.dtype(
@@ -95,12 +96,12 @@ def nickname_table() -> Array:
 
 
 # What follows runs both compiled and, for callers that compare a few names, as plain Python.
-_either_way = register_jitable(_nrt=False, error_model="numpy")
+compiled_or_plain = register_jitable(_nrt=False, error_model="numpy")
 
 UNRELATED, CLASH, LOOSE, CONTAINED, AGREEING, SAME = range(6)
 
 
-@_either_way
+@compiled_or_plain
 def _bits(mask: int) -> int:
     count = 0
     while mask:
@@ -109,13 +110,13 @@ def _bits(mask: int) -> int:
     return count
 
 
-@_either_way
+@compiled_or_plain
 def pair_cosine(first: int, second: int) -> float:
     shared = _bits(first & second)
     return shared / math.sqrt(_bits(first) * _bits(second)) if shared else 0.0
 
 
-@_either_way
+@compiled_or_plain
 def _listed(table: Array, code: int) -> bool:
     low, high = 0, len(table) - 1
     while low < high:
@@ -127,7 +128,7 @@ def _listed(table: Array, code: int) -> bool:
     return table[low] == code
 
 
-@_either_way
+@compiled_or_plain
 def _end_agrees(name: Any, other: Any, end: int) -> bool:
     """Whether their first (0) or last (1) words are one word: equal, misspelt, cut short or an initial."""
     shorter, longer = name["letters"][end], other["letters"][end]
@@ -136,17 +137,18 @@ def _end_agrees(name: Any, other: Any, end: int) -> bool:
     mask = 0xFF
     while mask < shorter:
         mask = mask << 8 | 0xFF
+    # Two letters (Al, Jo) begin too many words, and seven may be only the start of both.
     if longer & mask == shorter and mask != 0xFFFF and shorter < 1 << 48:
         return True
     return pair_cosine(name["end_pairs"][end], other["end_pairs"][end]) >= ALIKE
 
 
-@_either_way
+@compiled_or_plain
 def last_word(name: Any) -> int:
     return name["words"][name["count"] - 1]
 
 
-@_either_way
+@compiled_or_plain
 def relate(name: Any, other: Any, nicknames: Array) -> tuple[int, float]:
     """How two names relate, and how rare the words that they share are.
 
@@ -160,14 +162,15 @@ def relate(name: Any, other: Any, nicknames: Array) -> tuple[int, float]:
                 shared += 1
                 rarity += name["rarities"][at]
                 break
+    rarity, whole = min(rarity, MAX_RARITY), min(whole, MAX_RARITY)
     if name["key"] == other["key"]:
         return SAME, whole
     if rarity > 0 and (shared == name["count"] or shared == other["count"]):
         return CONTAINED, rarity
     if name["count"] == 1 or other["count"] == 1:
         two_first_names = name["given"] and other["given"] and name["count"] == other["count"]
-        alike = not two_first_names and pair_cosine(name["pairs"], other["pairs"]) >= ALIKE
-        return LOOSE if alike else UNRELATED, 0.0
+        cosine = pair_cosine(name["pairs"], other["pairs"])
+        return (LOOSE, whole * cosine) if cosine >= ALIKE and not two_first_names else (UNRELATED, 0.0)
     if not _end_agrees(name, other, 1):
         return CLASH, rarity
     if _end_agrees(name, other, 0) or _listed(nicknames, name["words"][0] ^ other["words"][0]):

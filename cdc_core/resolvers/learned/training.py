@@ -23,7 +23,7 @@ from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.sample import NONE
 
 MAX_EXAMPLES = 20_000  # of each corpus
-THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(2, 17))
+THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.8)
 _PULL_TO_PRIOR = 1.0
 _MOST_CORPUS_WEIGHT = 300  # so that a large corpus does not drown a small one
 
@@ -62,15 +62,18 @@ def train_learned(
         )
     model = replace(model, weights=_fit(examples, prior, without))
 
+    trained_on = {stream.corpus.name: len(stream.corpus.entities) for stream in streams}
+    return replace(model, threshold=_best_threshold(model, streams, progress), trained_on=trained_on)
+
+
+def _best_threshold(model: LearnedModel, streams: list[_Stream], progress: Progress) -> float:
     scores = []
-    for done, threshold in enumerate(THRESHOLDS):
-        progress("Choosing the threshold", done, len(THRESHOLDS))
+    for done, threshold in enumerate(THRESHOLDS, 1):
         scores.append(sum(_ceafe(stream, replace(model, threshold=threshold)) for stream in streams))
+        progress("Choosing the threshold", done, len(THRESHOLDS))
     # Averaged with its neighbours, a lucky threshold counts for less. Of equals, the nearest to 0.5 wins.
     smooth = np.convolve(np.pad(scores, 1, "edge"), [1, 2, 1], "valid").round(9)
-    _, _, threshold = max(zip(smooth, -abs(np.array(THRESHOLDS) - 0.5), THRESHOLDS, strict=True))
-    trained_on = {stream.corpus.name: len(stream.corpus.entities) for stream in streams}
-    return replace(model, threshold=threshold, trained_on=trained_on)
+    return THRESHOLDS[max(range(len(scores)), key=lambda at: (smooth[at], -abs(THRESHOLDS[at] - 0.5)))]
 
 
 def _read(corpus: LabelledCorpus) -> _Stream:
