@@ -29,7 +29,7 @@ from measure import NAMESAKE, machine, verdict
 from annotator.corpus.documents import corpus_totals
 from annotator.store.project import CORPUS_FILE, Project
 
-LARGEST_FOR_TARGETS = 6_000_000  # above this, the one target is a second
+LARGEST_FOR_TARGETS = 10_000_000  # above this, the one target is a second
 IMPORTED_MEANWHILE = 450_000  # enough for a commit to fall among the saves
 TARGET_MS = {"name search": 100, "terms": 100, "next batch": 100, "save": 20, "page": 300}
 

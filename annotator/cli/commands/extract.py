@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from annotator.cli.corpus_output import corpus_progress, counted
+from annotator.cli.corpus_work import corpus_progress, counted, give_way_to_annotators
 from annotator.cli.parallel import parallel_options
 from cdc_core.extraction.extractors import DEFAULT_EXTRACTOR, EXTRACTOR_CHOICES
 
@@ -28,6 +28,7 @@ def command(
     from annotator.corpus.extracting import extract_again
     from annotator.store.project import Project
 
+    give_way_to_annotators()
     with (
         Project(folder) as project,
         corpus_progress("Some posts still have their old mentions. Run the same command again.") as progress,

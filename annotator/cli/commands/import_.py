@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.corpus_output import ProblemWarnings, corpus_progress, counted
+from annotator.cli.corpus_work import ProblemWarnings, corpus_progress, counted, give_way_to_annotators
 from annotator.cli.parallel import parallel_options
 from annotator.cli.reading import reading_options
 from cdc_core.errors import InputError
@@ -62,6 +62,7 @@ def command(
     # A mistyped command should leave no empty project behind.
     check_options(options)
     paths = document_files(files)
+    give_way_to_annotators()
     with (
         Project(folder, create=True) as project,
         corpus_progress("Run the same command to carry on.") as progress,

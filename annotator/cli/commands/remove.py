@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.corpus_output import ProblemWarnings, corpus_progress, counted
+from annotator.cli.corpus_work import ProblemWarnings, corpus_progress, counted
 from annotator.cli.terminal import warn
 from cdc_core.errors import InputError
 
