@@ -150,9 +150,9 @@ def survivors(connection: Connection) -> Callable[[Any], Any]:
     return survivor
 
 
-def answered_items(connection: Connection, review: Review) -> list[Item]:
+def answered_items(connection: Connection, review: Review, *conditions: Any) -> list[Item]:
     """As they stand now: merges are followed, and a settlement that was undone is gone."""
-    items = read_items(connection, review, review_items.c.second.is_not(None))
+    items = read_items(connection, review, review_items.c.second.is_not(None), *conditions)
     undone = {seq for seq in {item.settled_by for item in items} if seq and is_undone(connection, seq)}
     survivor = survivors(connection)
     return [

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select, update
@@ -106,7 +107,7 @@ def settle(project: Project, actor: Actor, review_id: int, given: Settlement) ->
             return earlier.seq
         chosen = [
             each
-            for each in _disputed(project, connection, review, set(given.rows))
+            for each in _disputed(project, connection, review, review_items.c.row.in_(given.rows))
             if (each.item.first, each.target.was) == (given.first, given.gold)
         ]
         if {each.item.row for each in chosen} != set(given.rows):
@@ -124,14 +125,9 @@ def settle(project: Project, actor: Actor, review_id: int, given: Settlement) ->
         return seq
 
 
-def _disputed(
-    project: Project, connection: Connection, review: Review, rows: set[int] | None = None
-) -> list[_Disputed]:
-    items = [
-        item
-        for item in answered_items(connection, review)
-        if is_disputed(item) and (rows is None or item.row in rows)
-    ]
+def _disputed(project: Project, connection: Connection, review: Review, *conditions: Any) -> list[_Disputed]:
+    unlike = review_items.c.second.is_distinct_from(review_items.c.first)
+    items = list(filter(is_disputed, answered_items(connection, review, unlike, *conditions)))
     posts = documents_by_id(project, {item.doc for item in items})
     labels = labels_in(connection, posts)
     found = []
