@@ -11,6 +11,7 @@ from cdc_core.formats.limits import MAX_LINE
 
 DELIMITERS = ("\t", ",", ";", "|")
 HEADER_LINES = 30  # how far down a header is looked for
+_REREAD_LINES = 100  # in a row that follows an unclosed quote: a file full of them stays quick to refuse
 UNCLOSED = 'A quote opens here and does not close. The file may be cut off; inside a cell, write " as "".'
 
 Row = tuple[int, list[str]]
@@ -81,7 +82,7 @@ def split_rows(lines: Iterator[str], delimiter: str, first_line: int, spaced: bo
         while line := again.pop() if again else next(lines, ""):
             size = size + len(line) if taken else len(line)
             taken.append(line)
-            if size > MAX_LINE:
+            if size > MAX_LINE or (again and len(taken) > _REREAD_LINES):
                 return
             yield line
 

@@ -159,6 +159,24 @@ def test_plain_lines_are_not_mistaken_for_anything_else(read):
     assert ([document.text for document in documents], problems) == (lines, [])
 
 
+@pytest.mark.parametrize(
+    "content", ["hello there\nnice one, post\nthird\n", "1,post,hello\n2,comment,there\n"]
+)
+def test_a_post_with_a_known_word_is_no_header(read, content):
+    with pytest.raises(InputError, match="--no-header"):
+        read(content, "a.csv")
+
+
+def test_joined_files_and_protected_ids(read):
+    content = '\ufeffid,text\n="300000000000000008",a\n\ufeffid,text\n2,b\n'
+    assert read(content, "a.csv") == ([Document("300000000000000008", "a"), Document("2", "b")], [])
+
+
+def test_too_many_columns_are_refused(read):
+    with pytest.raises(InputError, match="limit of 2,000"):
+        read("text" + ",x" * 2_000, "a.csv")
+
+
 def test_one_column_needs_no_quotes(read):
     assert [document.text for document in read("text\nyes, Roger\nno\n", "a.csv")[0]] == ["yes, Roger", "no"]
 

@@ -22,11 +22,15 @@ def header_row(rows: Sequence[list[str]], field: str, named: Mapping[str, str], 
         cells = rows[at]
         exact = field in named or field in map(header_key, cells)
         below_titles = all(width < max(2, widths[at]) for width in widths[:at])
-        is_title = widths[at] == 1 and cells[0].strip() and max(widths[at + 1 : at + 2], default=0) > 1
+        below = widths[at + 1] if at + 1 < len(rows) else widths[at]
+        is_title = widths[at] == 1 and cells[0].strip() and below > 1
+        is_prose = at > 0 and widths[at] > 1 == below
         if not is_table:
             if exact and at == 0:
                 return at
-        elif exact or (below_titles and not is_title and not any(cell.strip().isdecimal() for cell in cells)):
+        elif exact or (
+            below_titles and not (is_title or is_prose or any(cell.strip().isdecimal() for cell in cells))
+        ):
             return at
     return None
 

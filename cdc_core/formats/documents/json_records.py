@@ -51,7 +51,7 @@ class JsonParser:
                 outcomes.append(finished(document, place) if document and has_text else None)
             except InputError as error:
                 outcomes.append(str(error))
-            except (AttributeError, KeyError, TypeError, AssertionError) as error:
+            except (AttributeError, KeyError, TypeError, ValueError) as error:
                 outcomes.append(f"A field is missing or is not as its platform writes it ({error!r:.100}).")
         return outcomes or [None]
 

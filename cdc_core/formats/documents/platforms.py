@@ -1,8 +1,8 @@
 """One post of Twitter, Mastodon, Bluesky or Reddit as a document, with the text that its author saw."""
 
+import html
 import re
 from collections.abc import Mapping
-from html.parser import HTMLParser
 from typing import Any
 
 from cdc_core.documents import Document
@@ -14,6 +14,9 @@ Record = Mapping[str, Any]
 
 BLUESKY_POST = "app.bsky.feed.post"
 REDDIT_GONE = ("[deleted]", "[removed]")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_LINE_END = re.compile(r"<br ?/?>|</li>")
+_BLOCK_END = re.compile(r"</(?:p|pre|h[1-6]|ul|ol)>")
 _RETWEET = re.compile(r"RT @(\w+): ")
 
 
@@ -100,28 +103,11 @@ def twitter_v2(tweet: Record, tweets: Record, users: Record) -> Document:
     )
 
 
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag == "br":
-            self.parts.append("\n")
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag in ("p", "blockquote", "pre", "h1", "h2", "h3", "li"):
-            self.parts.append("\n" if tag == "li" else "\n\n")
-
-    def handle_data(self, data: str) -> None:
-        self.parts.append(data)
-
-
 def _mastodon_text(status: Record) -> str:
-    parser = _VisibleText()
-    parser.feed(status.get("content") or "")
-    parser.close()
-    return "\n\n".join(filter(None, (status.get("spoiler_text"), "".join(parser.parts).strip())))
+    """Servers sanitise this HTML, so patterns will do; `HTMLParser` takes minutes over unclosed tags."""
+    text = _BLOCK_END.sub("\n\n", _LINE_END.sub("\n", status.get("content") or ""))
+    text = html.unescape(_TAG.sub("", text)).strip()
+    return "\n\n".join(filter(None, (status.get("spoiler_text"), text)))
 
 
 def mastodon(status: Record) -> Document:

@@ -51,7 +51,7 @@ def _show_table(shown: Preview, sheet: Sheet, options: ReadOptions) -> None:
     sheet.rows = chain(head, rest)
     shown.sheets, shown.headers = list(sheet.titles), list(map(storable, sheet.headers))
     shown.rows = [list(map(storable, cells)) for _, cells in head]
-    places = choose_columns(sheet.headers, options.columns(), strict=False)
+    places = choose_columns(sheet.headers, sheet.named_columns(options), strict=False)
     shown.columns = {name: shown.headers[at] for name, at in places.items()}
 
 

@@ -31,7 +31,7 @@ from cdc_core.formats.documents.options import ReadOptions
 from cdc_core.formats.documents.tabular import parse_line, row_parser
 from cdc_core.formats.documents.workbooks import workbook_sheets
 from cdc_core.formats.files import Source, TextFile, content_suffix, open_text, read_ahead, require_text
-from cdc_core.formats.limits import MAX_WORKBOOK
+from cdc_core.formats.limits import MAX_COLUMNS, MAX_WORKBOOK
 
 Parser = Callable[[Any, int], list[Outcome]]
 """Given a raw record and how many came before it. It is picklable, and raises `InputError` for a bad one."""
@@ -77,7 +77,18 @@ class Sheet:
     format: str
     headers: list[str]
     rows: Iterator[Row]
+    recognised: bool  # else the headers may be a first post, in which a word such as "comment" means nothing
     titles: Sequence[str] = ()  # of a workbook's sheets
+
+    def __post_init__(self) -> None:
+        if len(self.headers) > MAX_COLUMNS:
+            raise InputError(
+                f"{self.file.name} has {len(self.headers):,} columns, over the limit of {MAX_COLUMNS:,}. "
+                "Save only the columns that describe the posts."
+            )
+
+    def named_columns(self, options: ReadOptions) -> dict[str, str]:
+        return ({} if self.recognised else {"text": ""}) | options.columns()
 
 
 @contextmanager
@@ -88,7 +99,9 @@ def open_records(source: Source, options: ReadOptions) -> Iterator[Records]:
 
 
 def sheet_records(sheet: Sheet, options: ReadOptions) -> Records:
-    return Records(sheet.file, sheet.format, *row_parser(sheet.headers, sheet.rows, options, sheet.file.name))
+    named = sheet.named_columns(options)
+    parser = row_parser(sheet.headers, sheet.rows, named, options.date_order, sheet.file.name)
+    return Records(sheet.file, sheet.format, *parser)
 
 
 def recognise(file: TextFile, suffix: str, options: ReadOptions, main_field: str = "text") -> Records | Sheet:
@@ -150,14 +163,17 @@ def _table_or_lines(
 
     # The first delimiter wins a tie, as in a table of one column.
     delimiters = ("\t",) if options.format == "tsv" else (",", *DELIMITERS) if hinted == "csv" else DELIMITERS
-    splits = [best_split(line[:_HEADER_LENGTH], delimiters) for line in head]
-    is_table = hinted is not None or bool(named) or not options.header or _looks_tabular(head, splits[0][0])
-    at = header_row([cells for cells, _ in splits], main_field, named, is_table) if options.header else None
+    starts = [line[:_HEADER_LENGTH] for line in head]
+    splits = [best_split(line, delimiters) for line in starts]
+    cells = [row[:MAX_COLUMNS] for row, _ in splits]
+    is_table = hinted is not None or bool(named) or not options.header or _looks_tabular(head, cells[0])
+    at = header_row(cells, main_field, named, is_table) if options.header else None
+    recognised = at is not None
     if at is not None:
         delimiter = splits[at][1]
     elif is_table:
-        delimiter = max(delimiters, key=lambda each: _regularity(head, each))
-        at = first_wide_row([split_line(line, delimiter) for line in head]) if options.header else 0
+        delimiter = max(delimiters, key=lambda each: _regularity(starts, each))
+        at = first_wide_row([split_line(line, delimiter) for line in starts]) if options.header else 0
     else:
         return Records(file, "text", parse_line, numbered)
     headers = split_line(head[at], delimiter)
@@ -169,7 +185,7 @@ def _table_or_lines(
     rows = split_rows(chain(head[at:], rest), delimiter, start + at, spaced)
     if len(headers) == 1:  # one column needs no quotes around its commas
         rows = ((line, _rejoined(cells, delimiter)) for line, cells in rows)
-    return Sheet(file, "tsv" if delimiter == "\t" else "csv", headers, rows)
+    return Sheet(file, "tsv" if delimiter == "\t" else "csv", headers, rows, recognised)
 
 
 def _looks_tabular(head: list[str], first_cells: list[str]) -> bool:
@@ -206,7 +222,9 @@ def _workbook(file: TextFile, options: ReadOptions, main_field: str) -> Sheet:
         at = first_wide_row(cells) if found is None else found
         headers = cells[at] if options.header else numbered_headers(max(map(len, cells)))
         rows = _fitted(chain(head[at + 1 :] if options.header else head, sheets[title]), len(headers))
-        (other if found is None else known)[title] = Sheet(file, "xlsx", headers, rows, titles)
+        (other if found is None else known)[title] = Sheet(
+            file, "xlsx", headers, rows, found is not None, titles
+        )
     if len(known) > 1:
         raise ManySheets(file.name, list(known))
     if not known and not other:

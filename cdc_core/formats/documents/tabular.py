@@ -6,15 +6,16 @@ from itertools import chain
 
 from cdc_core.documents import Document
 from cdc_core.errors import InputError
-from cdc_core.formats.delimited import HEADER_LINES, UNCLOSED, Row, Unclosed, Unended
+from cdc_core.formats.delimited import HEADER_LINES, UNCLOSED, Row, Unclosed, Unended, header_key
 from cdc_core.formats.documents.columns import choose_columns, flat_document, listed, option_for, written_time
 from cdc_core.formats.documents.fields import finished, is_rounded
 from cdc_core.formats.documents.json_records import Outcome
-from cdc_core.formats.documents.options import DATE_ORDERS, ReadOptions
+from cdc_core.formats.documents.options import DATE_ORDERS
 from cdc_core.formats.documents.times import date_order_shown, parse_time
 from cdc_core.formats.files import ENCODING_ADVICE, UNDECODABLE, LineError, read_ahead
 
 DATE_LOOKAHEAD = 50_000  # rows searched for a date that tells day from month
+_LINKS = ("reply_to", "retweet_of", "thread")
 _FAILED_FORMULA = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 
 
@@ -35,7 +36,15 @@ class RowParser:
     date_order: str | None
 
     def values(self, cells: Sequence[str]) -> dict[str, str]:
-        return {field: cells[at].strip() for field, at in self.places.items() if at < len(cells)}
+        values = {field: cells[at].strip() for field, at in self.places.items() if at < len(cells)}
+        for field in ("id", *_LINKS):
+            if (value := values.get(field, "")).startswith('="') and value.endswith('"'):
+                values[field] = value[2:-1]  # how exporters keep a spreadsheet from rounding an id
+        return values
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        """Files that were joined end to end repeat it, some with a byte-order mark."""
+        return list(map(header_key, cells)) == list(map(header_key, self.headers))
 
     def __call__(self, cells: list[str], ordinal: int) -> list[Outcome]:
         if isinstance(cells, Unclosed):
@@ -49,7 +58,7 @@ class RowParser:
                 "a line break must be in quotes."
             )
         text, values = cells[self.places["text"]], self.values(cells)
-        if not values["text"] or values == self.values(self.headers):  # joined files repeat the header
+        if not values["text"] or (text == self.headers[self.places["text"]] and self.is_header(cells)):
             return [None]
         if values["text"] in _FAILED_FORMULA:
             raise InputError(
@@ -58,7 +67,7 @@ class RowParser:
             )
         _require_decoded("".join(values.values()))
         outcomes: list[Outcome] = [finished(flat_document(text, values, self.date_order), str(ordinal))]
-        for field in ("reply_to", "retweet_of", "thread"):
+        for field in _LINKS:
             if is_rounded(values.get(field)):
                 outcomes.append(
                     f"The post was read without its {field} link, as a spreadsheet has rounded that to "
@@ -68,11 +77,11 @@ class RowParser:
 
 
 def row_parser(
-    headers: Sequence[str], rows: Iterator[Row], options: ReadOptions, file: str
+    headers: Sequence[str], rows: Iterator[Row], named: dict[str, str], date_order: str | None, file: str
 ) -> tuple[RowParser, Iterator[Row]]:
     """Reads ahead only as far as it takes to tell day from month, and hands those rows back."""
     try:
-        places = choose_columns(headers, options.columns())
+        places = choose_columns(headers, named)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     if "text" not in places:
@@ -80,8 +89,8 @@ def row_parser(
             f"{file}: No column is known to hold the text. The columns are {listed(headers)}. Name one with "
             "--text-column; add --no-header if the first row is a post, or use --format text for plain lines."
         )
-    parser = RowParser(headers, places, options.date_order)
-    if options.date_order or "time" not in places:
+    parser = RowParser(headers, places, date_order)
+    if date_order or "time" not in places:
         return parser, rows
 
     def order_of(row: Row) -> str | None:
