@@ -15,7 +15,7 @@ Rows = NDArray[np.int64]
 NO_ROWS: Rows = np.empty(0, np.int64)
 LAST_ROW = 2**62
 # The index visits every alternative of an OR at every row, so long lists are asked for in groups.
-_ALTERNATIVES = 48
+_ALTERNATIVES = 6
 
 
 def phrase(terms: str) -> str:
@@ -43,8 +43,13 @@ def union(parts: Sequence[Rows]) -> Rows:
     return rows[np.diff(rows, prepend=-1) > 0]
 
 
+def among(rows: Rows, others: Rows) -> NDArray[np.bool_]:
+    """For each of `rows`, whether it is in the sorted `others`. Many times as fast as `np.isin`."""
+    return np.append(others, -1)[np.searchsorted(others, rows)] == rows
+
+
 def matching_any(db: sqlite3.Connection, terms: Sequence[str], condition: str = "") -> Rows:
-    """Rows with any of the terms. `condition` is the rest of each query, such as `NOT "word"`."""
+    """Rows with any of the terms. `condition` is the rest of each query, such as `AND "word"`."""
     groups = (terms[at : at + _ALTERNATIVES] for at in range(0, len(terms), _ALTERNATIVES))
     return union([matching(db, f"{any_of(group)} {condition}") for group in groups])
 

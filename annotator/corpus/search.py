@@ -18,6 +18,7 @@ from annotator.corpus.postings import (
     LAST_ROW,
     NO_ROWS,
     Rows,
+    among,
     any_of,
     matching,
     matching_any,
@@ -139,12 +140,12 @@ def _other_terms(db: sqlite3.Connection, vocabulary: Vocabulary, part: Part) -> 
 def _matches(db: sqlite3.Connection, expression: str, rows: Rows, at_most: int) -> np.ndarray:
     """For each of `rows`, whether it matches an expression that has `at_most` hits."""
     if len(rows) * _ROWS_A_PROBE >= at_most and len(rows):
-        return np.isin(rows, matching(db, expression, int(rows[0]), int(rows[-1])))
+        return among(rows, matching(db, expression, int(rows[0]), int(rows[-1])))
     query = (
         "SELECT j.value AS row FROM json_each(?) j "
         "CROSS JOIN search ON search.rowid = j.value AND search MATCH ?"
     )
-    return np.isin(rows, select_rows(db, query, as_json(rows.tolist()), expression))
+    return among(rows, select_rows(db, query, as_json(rows.tolist()), expression))
 
 
 class _Finder:
@@ -181,22 +182,20 @@ class _Finder:
 
     def _by_other_terms(self) -> Rows:
         """The hits in which some word stands only inside another term."""
-        only_inside = {
-            part: matching_any(
-                self.db,
-                _other_terms(self.db, self.vocabulary, part),
-                " AND ".join([f"NOT {_expression(part)}", *self.filters]),
-            )
-            for part in self.indexed
-            if part.kind in (Kind.WORD, Kind.INSIDE)
-        }
+        loose = [part for part in self.indexed if part.kind in (Kind.WORD, Kind.INSIDE)]
+        only_inside = {part: self._only_inside(part) for part in loose}
         rows = union(list(only_inside.values()))
-        rows = rows[(rows >= self.dates.first) & (rows <= self.dates.last)]
         for part in sorted(self.indexed, key=self._at_most):
-            kept = np.isin(rows, only_inside.get(part, NO_ROWS))
+            kept = among(rows, only_inside.get(part, NO_ROWS))
             kept[~kept] = _matches(self.db, _expression(part), rows[~kept], self._at_most(part))
             rows = rows[kept]
         return rows
+
+    def _only_inside(self, part: Part) -> Rows:
+        terms = _other_terms(self.db, self.vocabulary, part)
+        rows = matching_any(self.db, terms, "".join(f" AND {each}" for each in self.filters))
+        rows = rows[(rows >= self.dates.first) & (rows <= self.dates.last)]
+        return rows[~_matches(self.db, _expression(part), rows, self._at_most(part))]
 
     def _at_most(self, part: Part) -> int:
         """A guide to the cheaper plan. A prefix counts as rare, as each look-up would list all its hits."""
