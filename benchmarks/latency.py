@@ -4,7 +4,7 @@
 
 PROJECT is a throwaway project into which CORPUS/documents.jsonl has been imported, as
 `benchmarks/importing.py --keep` leaves. The run adds copies of some posts to it under new ids.
-Labels go to a scratch project that shares its corpus file.
+Labels go to a scratch project that shares its corpus file. It runs on Linux.
 """
 
 import argparse
@@ -35,19 +35,22 @@ TARGET_MS = {"name search": 100, "terms": 100, "next batch": 100, "save": 20, "p
 
 
 class Client:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, server: int) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
         self.times: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        self.cpu: dict[str, list[float]] = defaultdict(list)
+        self.server_clock = ~server << 3 | 2  # Linux's id for the CPU clock of that process
 
     def fetch(self, kind: str, path: str, body: object = None) -> bytes:
         payload = None if body is None else json.dumps(body)
-        began = time.perf_counter()
+        began, cpu_before = time.perf_counter(), time.clock_gettime(self.server_clock)
         self.connection.request(
             "POST" if payload else "GET", path, payload, {"Content-Type": "application/json"}
         )
         reply = self.connection.getresponse()
         data = reply.read()
         self.times[kind].append((1000 * (time.perf_counter() - began), path))
+        self.cpu[kind].append(1000 * (time.clock_gettime(self.server_clock) - cpu_before))
         if reply.status >= 400:
             raise RuntimeError(f"{path}: {reply.status} {data[:300]!r}")
         return data
@@ -172,11 +175,13 @@ def save_during_import(
     assert importing.returncode == 0
 
 
-def report(times: dict[str, list[tuple[float, str]]], documents: int) -> None:
-    for kind, taken in times.items():
+def report(client: Client, documents: int) -> None:
+    for kind, taken in client.times.items():
         taken.sort()
         median, p95, (longest, path) = taken[len(taken) // 2][0], taken[int(0.95 * len(taken))][0], taken[-1]
         figures = f"median {median:.0f} ms, p95 {p95:.0f} ms, longest {longest:.0f} ms of {len(taken)}"
+        cpu = sorted(client.cpu[kind])
+        figures += f"; server CPU p95 {cpu[int(0.95 * len(cpu))]:.0f} ms, longest {cpu[-1]:.0f} ms"
         target = next((ms for start, ms in TARGET_MS.items() if kind.startswith(start)), None)
         if target and documents <= LARGEST_FOR_TARGETS:
             verdict(
@@ -208,7 +213,7 @@ def main() -> None:
         print(f"{documents:,} documents; {machine()}")
         command = [*NAMESAKE, "--project", folder, "serve", "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            client = Client(int(re.findall(r":(\d+)/", server.stdout.readline())[-1]))
+            client = Client(int(re.findall(r":(\d+)/", server.stdout.readline())[-1]), server.pid)
             try:
                 look_up(client, names, posts)
                 if not args.search_only:
@@ -217,7 +222,7 @@ def main() -> None:
                     save_during_import(client, folder, file, entity, mentions)
             finally:
                 server.terminate()
-                report(client.times, documents)
+                report(client, documents)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"largest process: {peak:,.0f} MB; {machine()}")
 
