@@ -49,7 +49,9 @@ class _ProcessExecutor(Executor):
             yield from map(function, head)
             return
         try:
-            yield from _in_order(partial(self.pool.submit, function), chain(head, items), self.workers)
+            yield from _in_order(
+                lambda item: self.pool.submit(function, item), chain(head, items), self.workers
+            )
         except BrokenProcessPool as error:
             raise ChildProcessError(
                 "A worker process died, perhaps for lack of memory. Try again with fewer --workers."
@@ -120,7 +122,7 @@ def _connect(scheduler: str) -> Any:
     return client
 
 
-def available_cores() -> int:
+def _available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -129,7 +131,7 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
     """A Dask cluster if `scheduler` is given, else `workers` local processes (by default one a core)."""
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"Cannot use {workers} workers. Give a number from 1 to {MAX_WORKERS}.")
-    workers = workers or available_cores()
+    workers = workers or _available_cores()
     if scheduler:
         client = _connect(scheduler)
         try:

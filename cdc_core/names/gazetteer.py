@@ -18,6 +18,7 @@ MAX_LIST_BYTES = 50_000_000
 
 _ONE_SEX_SHARE = 0.9
 _NAME_HEADERS = ("firstname", "givenname", "forename", "name")
+_FIGURE = re.compile(r"[\d.,% ]+")
 _TRAILING_FIGURES = re.compile(r"(\s+[\d.,%]+)+$")
 
 
@@ -88,7 +89,9 @@ def parse_gazetteer(text: str, source: str = "The list") -> dict[str, str]:
     elif len(rows) == 1 and all(map(_is_name, filter(None, rows[0]))):
         cells = rows[0]
     else:
-        cells = [next(filter(_is_name, row), "") for row in rows]
+        # A first row without figures, above rows that have some, is a header in other words.
+        has_figures = [any(_FIGURE.fullmatch(cell) for cell in row) for row in rows[:2]]
+        cells = [next(filter(_is_name, row), "") for row in rows[has_figures == [False, True] :]]
     names: dict[str, str] = {}
     for name in filter(_is_name, cells):
         names.setdefault(plain(name), name.title() if name.isupper() or name.islower() else name)
@@ -100,7 +103,7 @@ def parse_gazetteer(text: str, source: str = "The list") -> dict[str, str]:
 def _rows(text: str, source: str) -> list[list[str]]:
     if "\0" in text:
         raise InputError(f"{source} is not UTF-8 text. Save it as CSV in UTF-8, or give --encoding.")
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith(("#", "sep="))]
+    lines = [line for line in text.splitlines(True) if line.strip() and not line.startswith(("#", "sep="))]
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     try:
         rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
@@ -120,4 +123,6 @@ def _find_header(rows: list[list[str]]) -> tuple[int, int] | None:
 
 
 def _is_name(cell: str) -> bool:
+    if cell.lower() in ("total", "f", "m"):
+        return False
     return any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell))

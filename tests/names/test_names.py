@@ -27,6 +27,7 @@ def test_the_shipped_lists():
         "1\tJosé\n2\tMary Ann\n3\tRoger\n",
         "José, Mary Ann, Roger\n",
         'My names;;\n;;\nsex; First Name ;count\nM;"José";3\nF;Mary Ann;2\nM;Roger;1\n',
+        "Vorname;Anzahl\nJosé;3\nMary Ann;2\nRoger;1\nTotal;6\n",
         "Names\nJosé\nMary Ann\nRoger\n",
     ],
 )
@@ -45,7 +46,7 @@ def test_other_encodings_need_the_option(tmp_path, encoding):
     assert load_gazetteer(path, encoding) == NAMES
 
 
-@pytest.mark.parametrize("text", ["", "name,count\n", "1\n2\n"])
+@pytest.mark.parametrize("text", ["", "name,count\n", "1\n2\n", "sex,count\nF,3\n"])
 def test_a_list_without_names_is_refused(tmp_path, text):
     (tmp_path / "names.txt").write_text(text)
     with pytest.raises(InputError, match="holds no names"):

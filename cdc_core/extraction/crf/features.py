@@ -51,7 +51,7 @@ def word_features(token: str, usage: Mapping[str, str]) -> tuple[list[str], list
     if token[0] == "#":
         return _hashtag_features(token[1:], usage)
     word, case = plain(token), _case(token)
-    common, capitalised, in_name = usage.get(word, "---")
+    common, capitalised, in_name = list(usage.get(word, "---"))
     given, family = _given_level(word), _family_level(word)
     shared = [
         "word=" + word,
