@@ -62,8 +62,9 @@ class Workspace(NamedTuple):
 
 
 def new_workspace() -> Workspace:
-    lists = (np.zeros(_MOST_SLOTS, kind) for kind in (_FOUND, CANDIDATE, SIGN_ROW))
-    return Workspace(nickname_table(), *lists, np.zeros(2, np.int64), np.zeros(2 * MAX_TERMS, np.int64))
+    found, candidates, signs = (np.zeros(_MOST_SLOTS, kind) for kind in (_FOUND, CANDIDATE, SIGN_ROW))
+    bounds, terms = np.zeros(2, np.int64), np.zeros(2 * MAX_TERMS, np.int64)
+    return Workspace(nickname_table(), found, candidates, signs, bounds, terms)
 
 
 @inner
@@ -94,7 +95,8 @@ def _find_slots(
     """Mentions of the same name, of names that share a word, and for a new name of near spellings."""
     features, name, slots, names = clues.features, clues.names[mention], sample.slots, memory.names
     bigrams = features.bigrams[features.name_starts[mention] : features.name_starts[mention + 1]]
-    type_code, found, depth = features.types[mention], np.int64(0), np.int64(OTHER_NAME_DEPTH)
+    type_code, depth = features.types[mention], np.int64(OTHER_NAME_DEPTH)
+    found: Any = np.int64(0)  # a literal would compile `_list_slots` a second time
     group = find_group(sample.groups, sample.buckets, name_key(bigrams, type_code))
     if group != NONE:
         newest = np.int64(sample.groups[group]["newest"])
@@ -133,7 +135,7 @@ def _read_slots(
     sample: Sample, table: Array, memory: Memory, work: Workspace, name: Any, situation: Any, found: int
 ) -> int:
     """Sum up the listed slots by entity. Gives the number of entities."""
-    count = np.int64(0)
+    count = 0
     for at in range(found):
         prefetch(sample.heap, sample.slots[work.found[at]["slot"]]["start"])
     for at in range(found):
@@ -181,7 +183,7 @@ def _read_slots(
 @inner
 def _finish_signs(memory: Memory, work: Workspace, name: Any, terms: int, count: int) -> int:
     """Drop the entities whose full name clashes with this one, and work out the others' own signs."""
-    kept = np.int64(0)
+    kept = 0
     for index in range(count):
         candidate, signs = work.candidates[index], work.signs[index]
         relation = candidate["relation"]

@@ -27,9 +27,8 @@ class Memory(NamedTuple):
 
 
 def new_memory() -> Memory:
-    by_slot = (np.zeros(0, kind) for kind in (np.int32, NAME, SITUATION))
-    rings = np.zeros((_RINGS, RING_LENGTH), np.int32)
-    return Memory(np.array([0, NONE]), *by_slot, np.zeros(0, ENTITY), np.zeros(0, NAME), rings)
+    growing = [np.zeros(0, kind) for kind in (np.int32, NAME, SITUATION, ENTITY, NAME)]
+    return Memory._make([np.array([0, NONE]), *growing, np.zeros((_RINGS, RING_LENGTH), np.int32)])
 
 
 def with_slots(memory: Memory, slots: int) -> Memory:
@@ -40,7 +39,7 @@ def with_slots(memory: Memory, slots: int) -> Memory:
 
     if len(memory.owners) > slots:
         return memory
-    return Memory(memory.rows, *map(grown, memory[1:-1]), memory.rings)
+    return Memory._make([memory.rows, *map(grown, memory[1:-1]), memory.rings])
 
 
 @inner
