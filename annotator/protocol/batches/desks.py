@@ -95,13 +95,12 @@ class Desk:
         others = (other for name, other in self._leases.items() if name != holder and other.batches)
         held = model.rows_with(mention for other in others for mention in other.batches[-1])
         plan = self.plan(model)
-        for batch in reversed(lease.batches):
-            if model.undecided[model.rows_with(batch[:1])].any():
-                rows = model.rows_with(batch)
-                if len(rows) == len(batch) and model.undecided[rows].all() and not np.isin(rows, held).any():
-                    lease.batches.remove(batch)
-                    lease.batches.append(batch)
-                    return rows
+        for place, batch in enumerate(lease.batches):  # the oldest first, as only an undo reopens those
+            rows = model.rows_with(batch) if model.undecided[model.rows_with(batch[:1])].any() else held[:0]
+            if len(rows) == len(batch) and model.undecided[rows].all() and not np.isin(rows, held).any():
+                while len(lease.batches) > place + 1:
+                    lease.batches.pop()
+                return rows
         for rows in plan.batches():
             if len(free := rows[~np.isin(rows, held)]):
                 lease.batches.append([model.rows[row][0].mention for row in free])
@@ -121,7 +120,8 @@ class Desks:
 
     def open(self, key: str) -> Desk:
         with self._lock:
-            desk = self._desks[key] = self._desks.pop(key, None) or Desk(self._project, key)
+            desk = self._desks.setdefault(key, Desk(self._project, key))
+            self._desks.move_to_end(key)
             while len(self._desks) > 2 and sum(map(_size, self._desks.values())) > MOST_HELD:
                 self._desks.popitem(last=False)
             return desk

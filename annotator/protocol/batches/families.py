@@ -33,7 +33,7 @@ def find_families(qualifiers: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...]
         near = [
             head
             for head in {by_slip[slip] for slip in slips if slip in by_slip}
-            if counts[head] >= _RARER * counts[words] or (counts[words] == 1 and len(joined) > 4)
+            if counts[head] >= _RARER * counts[words] or counts[words] == 1
             if counts[words] == 1 or joined not in surnames()
             if edit_distance(joined, "".join(head)) <= 1
         ]

@@ -35,5 +35,5 @@ def rest_of(model: NameModel, kind: int) -> Rest | None:
 
 
 def find_rest(model: NameModel, token: str) -> Rest | None:
-    large = np.flatnonzero(np.bincount(model.kind) >= SAMPLE_ROWS + LEAST_REST)
+    large = np.flatnonzero(np.bincount(model.kind) >= SAMPLE_ROWS + LEAST_REST).tolist()
     return next((rest for kind in large if (rest := rest_of(model, kind)) and rest.token == token), None)

@@ -9,10 +9,11 @@ from annotator.protocol.batches.model import BARE, BARE_MISSED, NOBODY, NameMode
 from annotator.protocol.context import Floats, Integers
 
 _BARE_PER_FULL = 0.25  # until labels say otherwise, a full name brings this many bare ones
-_TRUST = 12.0  # rows after which a person's own habit counts for as much as that guess
+_FLATTEN = 0.75  # a small person's batch has room to spare, and will not come again
+_TRUST = 6.0  # rows after which a person's own habit counts for as much as that guess
 _NEW_BARE = 0.02  # the share of bare names that are somebody not yet seen
 _LEAST_EVIDENCE = 0.2
-_SHARPNESS = 0.8
+_SHARPNESS = 1.0
 _UNMATCHED = 0.12  # what each clue that a cluster lacks says against it
 
 
@@ -36,7 +37,7 @@ class Clusters:
         full = self.sizes - bare - missed
         full[0] = 0  # skipped rows are nobody
         guess = _BARE_PER_FULL * full * _TRUST / (_TRUST + np.minimum(bare / _BARE_PER_FULL, full))
-        people = bare + guess
+        people = (bare + guess) ** _FLATTEN
         missed_rate = (missed[1:].sum() + 0.5) / (missed.sum() + 1)
         self._bare = {BARE: people, BARE_MISSED: missed + missed_rate * people / max(1, people.sum())}
         self._bare[BARE_MISSED][0] += 1 - missed_rate

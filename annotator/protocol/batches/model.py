@@ -74,6 +74,10 @@ class NameModel:
         heads = find_families(qualifiers[spelling] for spelling in self.spellings)
         numbers = {head: number for number, head in enumerate(dict.fromkeys(heads.values()), BARE_MISSED + 1)}
         kind_of = {words: numbers[head] for words, head in heads.items()}
+        unusual = {spelling for spelling, words in qualifiers.items() if heads.get(words, words) != words}
+        self.unusual = np.array(
+            [spelling in unusual for spelling in self.spellings], bool
+        )  # within its family
         self.kinds = len(numbers) + 2
         kinds = (kind_of.get(qualifiers[spelling], BARE) for spelling in self.spellings)
         self.kind = np.fromiter(kinds, np.int64, len(self.rows))

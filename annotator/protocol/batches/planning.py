@@ -1,6 +1,7 @@
 """Cutting a name's undecided rows into batches, the clear cases first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 import numpy as np
 from scipy import sparse
@@ -13,10 +14,12 @@ from annotator.protocol.context import Integers
 from annotator.protocol.rows import BATCH_ROWS
 
 SURE = 0.5
+_CERTAIN = 0.8
 _OFTEN_SHARED = 0.08  # past this rate, a full name is not taken to be one person
-_ALIKE = {True: 0.25, False: 0.06}  # the mean cosine that makes a group of bare rows, and of one full name's
+_ALIKE = 0.25  # the mean cosine that makes a group of bare rows
+_LINKED = 0.6  # over the root of the number of clues, the cosine that links two rows of a full name
 _MOST_COMPARED = 400
-_NAMED_CHANCE, _GROUP_CHANCE = 0.97, 0.6
+_NAMED_CHANCE, _LESS_CLEAR_CHANCE, _GROUP_CHANCE = 0.97, 0.85, 0.6
 _HOPELESS = 0.03
 _SELDOM_PEOPLE = 6  # skips for each label
 
@@ -37,16 +40,34 @@ def _by_full_name(model: NameModel) -> Integers:
     return owner
 
 
-def _like_groups(model: NameModel, rows: Integers, least: float) -> Iterator[Integers]:
-    """Average-link clusters by the cosine of tf-idf, which is the resolver's similarity of contexts."""
-    rows = rows[:_MOST_COMPARED]
+def _like_groups(model: NameModel, rows: Integers, method: str, least: float) -> Iterator[Integers]:
+    """Clusters by the cosine of tf-idf, which is the resolver's similarity of contexts."""
     vectors = model.matrix[rows] @ sparse.diags_array(-np.log(model.shares))
     products = (vectors @ vectors.T).toarray()
     lengths = np.sqrt(products.diagonal() + 1e-9)
-    distances = np.clip(1 - products / np.outer(lengths, lengths), 0, 1)
-    labels = fcluster(linkage(squareform(distances, checks=False), "average"), 1 - least, "distance")
+    distances = squareform(np.clip(1 - products / np.outer(lengths, lengths), 0, 1), checks=False)
+    labels = fcluster(linkage(distances, method), 1 - least, "distance")
     for label in np.flatnonzero(np.bincount(labels) > 1):
         yield rows[labels == label]
+
+
+def _further_bearers(model: NameModel, loose: Integers) -> Iterator[Integers]:
+    """Under a full name that several people share: rows that are linked to each other, and to no label."""
+    kinds, counts = np.unique(model.kind[loose[~model.missed[loose]]], return_counts=True)
+    for kind in kinds[(kinds > BARE_MISSED) & (counts > 1)]:
+        rows = np.flatnonzero((model.kind == kind) & ~model.missed)
+        if len(rows) <= _MOST_COMPARED:
+            least = _LINKED / np.sqrt(model.length[rows].mean() + 1)  # short texts are alike by chance
+            groups = _like_groups(model, rows, "single", least)
+            yield from (group for group in groups if (model.person[group] == NOBODY).all())
+
+
+def _strangers(model: NameModel, unsure: Integers) -> Iterator[Integers]:
+    """Bare rows that fit no cluster but are like each other: someone who is never named in full."""
+    for kind in (BARE, BARE_MISSED):
+        rows = unsure[model.kind[unsure] == kind][:_MOST_COMPARED]
+        if len(rows) > 1:
+            yield from _like_groups(model, rows, "average", _ALIKE)
 
 
 class Plan:
@@ -59,28 +80,46 @@ class Plan:
         loose = np.flatnonzero(owner == NOBODY)
         if len(loose):
             self._place(loose, owner)
+        less_clear = model.unusual | (model.kind <= BARE_MISSED)  # full names go first: they say who it is
+        self.chance[less_clear] = np.minimum(self.chance[less_clear], _LESS_CLEAR_CHANCE)
         self._cut(np.flatnonzero(model.undecided))
 
     def _place(self, loose: Integers, owner: Integers) -> None:
-        """Rows that fit no cluster well may be like each other, and so make a cluster of their own."""
         model = self.model
-        clusters = Clusters(model, owner)
-        clusters.teach()
-        self.cluster[loose], self.chance[loose] = clusters.match(loose)
-        unsure = loose[self.chance[loose] < SURE]
-        first = number = len(model.people) + model.kinds
-        pool = model.kind[unsure] * 2 + model.missed[unsure]
-        pools, counts = np.unique(pool, return_counts=True)
-        for each in pools[counts > 1]:
-            for group in _like_groups(model, unsure[pool == each], _ALIKE[each // 2 <= BARE_MISSED]):
-                owner[group] = self.cluster[group] = number
+        numbers = count(len(model.people) + model.kinds)
+
+        def form_clusters(groups: Iterable[Integers]) -> bool:
+            formed = list(groups)
+            for group in formed:
+                owner[group] = self.cluster[group] = next(numbers)
                 self.chance[group] = _GROUP_CHANCE
-                number += 1
-        rest = unsure[owner[unsure] == NOBODY]
-        if number > first and len(rest):
-            self.cluster[rest], self.chance[rest] = Clusters(model, owner).match(rest)
-        strays = rest[(self.cluster[rest] == NOBODY) | (self.chance[rest] < _HOPELESS)]
-        self.cluster[strays] = number + model.kind[strays]
+            return bool(formed)
+
+        def match(rows: Integers) -> None:
+            if len(rows := rows[owner[rows] == NOBODY]):
+                self.cluster[rows], self.chance[rows] = Clusters(model, owner).match(rows)
+
+        Clusters(model, owner).teach()
+        form_clusters(_further_bearers(model, loose))
+        match(loose)
+        certain = loose[self.chance[loose] >= _CERTAIN]
+        if len(certain):  # they bring words of their own
+            owner[certain] = self.cluster[certain]
+            match(loose)
+        unsure = loose[self.chance[loose] < SURE]
+        if form_clusters(_strangers(model, unsure)):
+            match(unsure)
+        strays = unsure[(self.cluster[unsure] == NOBODY) | (self.chance[unsure] < _HOPELESS)]
+        self.cluster[strays] = next(numbers) + model.kind[strays]
+
+    def _family(self, rows: Integers) -> Integers:
+        """Only leftovers mix two full names in a batch. Bare rows go with their cluster's commonest."""
+        kind = self.model.kind
+        named = rows[(kind[rows] > BARE_MISSED) & ~self.model.missed[rows]]
+        of_cluster = np.zeros(self.cluster.max(initial=0) + 1, np.int64)
+        named = named[np.argsort(np.bincount(kind)[kind[named]])]
+        of_cluster[self.cluster[named]] = kind[named]  # the commonest is written last
+        return np.where(self.cluster == 0, 0, np.where(kind > BARE_MISSED, kind, of_cluster[self.cluster]))
 
     def _cut(self, rows: Integers) -> None:
         # Names that extraction missed are often no person, so they do not dilute the other batches.
@@ -88,7 +127,7 @@ class Plan:
         answers = self.model.person[late]
         if (answers == 0).sum() > _SELDOM_PEOPLE * ((answers > 0).sum() + 1):
             self.cluster[late] = 0  # they are being skipped whatever their spelling
-        group = self.cluster * 2 + late
+        group = (self.cluster * self.model.kinds + self._family(rows)) * 2 + late
         shuffled = rows * 2654435761 % 2**32  # so that a large group's first batches are a fair sample
         rows = rows[np.lexsort((shuffled, self.model.kind[rows], -self.chance[rows], group[rows]))]
         place = np.arange(len(rows)) - np.searchsorted(group[rows], group[rows])
@@ -96,8 +135,11 @@ class Plan:
         batch = np.cumsum(place % BATCH_ROWS == 0) - 1
         expected = np.bincount(batch, self.chance[rows])
         unclear = expected < SURE * np.bincount(batch)
-        group_size = np.searchsorted(group[rows], group[rows[starts]], "right") - (starts - place[starts])
-        order = np.lexsort((-group_size, -expected.round(), unclear, late[rows[starts]]))
+        # A person's batches follow each other, as their size does not change while they are labelled.
+        size = np.bincount(self.cluster[self.cluster != NOBODY])[self.cluster[rows[starts]]]
+        order = np.lexsort(
+            (self.cluster[rows[starts]], -size, -expected.round(), unclear, late[rows[starts]])
+        )
         self._rows, self._bounds = rows, np.append(starts, len(rows))
         self._order, self._done = order, 0
 

@@ -15,7 +15,7 @@ from annotator.protocol.batches.large_groups import find_rest, rest_of
 from annotator.protocol.batches.model import NameModel
 from annotator.protocol.batches.occurrences import posts_with
 from annotator.protocol.batches.planning import SURE
-from annotator.protocol.batches.suggestions import Suggestion, by_size, new_name, suggest
+from annotator.protocol.batches.suggestions import Suggestion, by_size, suggest
 from annotator.protocol.context import Integers
 from annotator.protocol.rows import BATCH_ROWS, BatchRow, shown_row
 from annotator.store.project import Project
@@ -29,18 +29,12 @@ class LargeGroup(Struct):
     entity: str
 
 
-class Choices(Struct):
-    people: list[Suggestion]
-    new_name: str
-
-
 class NameBatch(Struct):
     rows: list[BatchRow]
     suggestions: list[str]
     remaining: int
     total: int
     people: list[Suggestion] = field(default_factory=list)
-    new_name: str = ""
     group: LargeGroup | None = None
     held_by_others: bool = False
 
@@ -51,10 +45,9 @@ def _started(project: Project, name: str) -> tuple[str, bool]:
     return row["key"], row["suggestions"]
 
 
-def _choices(project: Project, model: NameModel, rows: Integers, suggesting: bool) -> Choices:
+def _people(project: Project, model: NameModel, rows: Integers, suggesting: bool) -> list[Suggestion]:
     with project.reading() as connection:
-        people = suggest(connection, model, rows) if suggesting else by_size(connection, model)
-    return Choices(people, new_name(model, rows))
+        return suggest(connection, model, rows) if suggesting else by_size(connection, model)
 
 
 def next_batch(project: Project, name: str, holder: str) -> NameBatch:
@@ -69,26 +62,28 @@ def next_batch(project: Project, name: str, holder: str) -> NameBatch:
         if not len(rows):
             batch.held_by_others = decided < total
             return batch
-        doubtful = (chance[rows] < SURE) & (chance[rows].max() >= SURE)
+        doubtful = (chance[rows] < SURE) | model.unusual[rows]
+        doubtful &= not doubtful.all()
+        order = np.argsort(doubtful, kind="stable")
+        rows, doubtful = rows[order], doubtful[order]
         batch.rows = [
             shown_row(model.open_part(row), "name", doubtful=bool(doubt))
             for row, doubt in zip(rows, doubtful, strict=True)
         ]
-        choices = _choices(project, model, rows, suggesting)
-        batch.people, batch.new_name = choices.people, choices.new_name
-        batch.suggestions = [person.id for person in choices.people] if suggesting else []
+        batch.people = _people(project, model, rows, suggesting)
+        batch.suggestions = [person.id for person in batch.people] if suggesting else []
         if rest := rest_of(model, int(np.bincount(model.kind[rows]).argmax())):
             batch.group = LargeGroup(rest.token, int(model.undecided[rest.rows].sum()), rest.entity)
         return batch
 
 
-def choices_for(project: Project, name: str, mentions: Iterable[Mention]) -> Choices:
+def likely_people(project: Project, name: str, mentions: Iterable[Mention]) -> list[Suggestion]:
     """Who these mentions of the name may be, leaving their own labels out of account."""
     key, suggesting = _started(project, name)
     desk = project.held(Desks).open(key)
     with desk.lock:
         model = desk.model()
-        return _choices(project, model, model.rows_with(mentions)[:BATCH_ROWS], suggesting)
+        return _people(project, model, model.rows_with(mentions)[:BATCH_ROWS], suggesting)
 
 
 def rest_of_group(project: Project, name: str, token: str) -> list[Target]:

@@ -9,11 +9,12 @@ from sqlalchemy import Connection
 from annotator.corpus.connections import as_json
 from annotator.protocol.answers import label_counts
 from annotator.protocol.batches.matching import Clusters
-from annotator.protocol.batches.model import BARE_MISSED, NOBODY, NameModel
+from annotator.protocol.batches.model import BARE, BARE_MISSED, NOBODY, NameModel
 from annotator.protocol.context import Floats, Integers, best_words, shared_reason
 
 SHOWN = 9  # one for each digit key
 _WORDS = 4
+_WORTH_SHOWING = 1.2  # evidence
 _ROWS_READ = 300
 _FULL_NAME_VOTES = 3
 _OTHER_SPELLING = 1e-4  # the prior of a full name for a person who has had another
@@ -42,8 +43,10 @@ def _telling_clues(model: NameModel, rows: Integers) -> dict[str, float]:
     evidence = model.reliability.evidence(
         model.classes[clues], counts.astype(float), posts, model.shares[clues]
     )
+    telling = evidence > _WORTH_SHOWING
     return {
-        model.clues[clue]: weight for clue, weight in zip(clues, counts * evidence, strict=True) if weight > 1
+        model.clues[clue]: weight
+        for clue, weight in zip(clues[telling], (counts * evidence)[telling], strict=True)
     }
 
 
@@ -86,17 +89,9 @@ def _ruled_out(connection: Connection, model: NameModel, rows: Integers, people:
     return {entity for entity, count in counts.items() if 2 * count >= len(mentions)}
 
 
-def new_name(model: NameModel, rows: Integers) -> str:
-    """The commonest full spelling among the rows, as it is best written."""
+def _usual_spelling(model: NameModel, rows: Integers) -> str:
     full = [row for row in rows if model.kind[row] > BARE_MISSED] or list(rows)
-    if not full:
-        return model.key.title()
-    spelling = Counter(model.spellings[row] for row in full).most_common(1)[0][0]
-    written = Counter(model.rows[row][0].written for row in full if model.spellings[row] == spelling)
-    best = " ".join(
-        max(written, key=lambda name: (not name.islower() and not name.isupper(), written[name])).split()
-    )
-    return best.title() if best.islower() or best.isupper() else best
+    return Counter(model.rows[row][0].written for row in full).most_common(1)[0][0]
 
 
 def _described(
@@ -113,7 +108,9 @@ def _described(
             kinds = model.kind[rows]
             same = np.isin(kinds[kinds > BARE_MISSED], model.kind[own]).any() or not len(own)
             shared = shared_reason(sorted(in_rows & clues.keys(), key=lambda clue: (-clues[clue], clue)))
-            person.reason = "; ".join(["same name"] * bool(same) + shared) or "often called by this name"
+            person.reason = "; ".join(["same name"] * bool(same) + shared) or (
+                "" if kinds.max() > BARE_MISSED else "has this first name"
+            )
         described.append(person)
     return described
 
@@ -134,8 +131,10 @@ def suggest(connection: Connection, model: NameModel, rows: Integers) -> list[Su
     order = [number for number in np.argsort(-votes, kind="stable")[: 2 * SHOWN] if number and votes[number]]
     people = [model.people[number] for number in order]
     likely = {model.people[number] for number in order if votes[number] > max(new, votes[0])}
-    namesakes = _named_so(connection, model, new_name(model, rows))
-    if not likely and (model.kind[rows] > BARE_MISSED).any():
+    namesakes = _named_so(connection, model, _usual_spelling(model, rows))
+    families = set(model.kind[rows]) - {BARE, BARE_MISSED}
+    likely = {p for p in likely if families <= set(model.kind[owner == model.numbers[p]])}
+    if not likely and len(families) == 1:
         people, likely = namesakes + people, set(namesakes)
     else:
         people += namesakes

@@ -47,6 +47,11 @@ class Form(NamedTuple):
     most: float = 0.99  # the chance beyond which context cannot lift it
     like: str | None = None  # a misspelling is as telling as the word that was meant
 
+    @property
+    def weak(self) -> bool:
+        """Whether it is most often someone or something else."""
+        return self.most <= 0.5
+
 
 def name_words(spelling: str) -> list[str]:
     words = (word.strip('.,:;!?"“”#@') for word in _ASIDE.sub("", spelling).split())
@@ -88,7 +93,10 @@ class Forms:
         return self.typed, set(self.labelled), self.names, self.firsts, self.own_words
 
     def _derived(self, word: str) -> bool:
-        return any(edit_distance(word, known) <= 1 for known in self.firsts + self.surnames + self.joined)
+        return any(
+            edit_distance(squeezed(word), squeezed(known)) <= 1
+            for known in self.firsts + self.surnames + self.joined
+        )
 
     def of(self, spelling: str, tagged: bool = False) -> Form | None:
         """None if it has nothing to do with their names. `tagged` is for a handle or a hashtag."""
@@ -126,7 +134,7 @@ class Forms:
                 real = before[-1] in first_names()
                 return Form("edit", f"near {first} {last}", 0.01, 0.1 if real else 0.7)
         for first, last in self.names:
-            if _stands_for(words[0], first) and (method := _near(words[-1], last)):
+            if _stands_for(words[0], first) and (method := near_by(words[-1], last)):
                 return Form(method, f"near {first} {last}", 0.003, 0.02 if words[-1] in surnames() else 0.5)
         if joined := self._joined(squeezed("".join(words)), tagged=False, whole=True):
             return joined
@@ -157,14 +165,14 @@ class Forms:
                 if len(part) >= SHORTEST_NEAR and part in letters:
                     other = is_a_name(letters) or letters.removesuffix(part) in first_names()
                     rate = 0.01 if tagged and not other else 0.0003
-                    return Form("joined", f"holds {part}", rate, most=0.01 if other else 0.8)
+                    return Form("joined", f"holds {part}", rate, most=0.01 if other else 0.4)
             return None
         for (first, last), joined in zip(self.names, self.joined, strict=True):
             start = letters.removesuffix(squeezed(last))
             if letters == joined:
                 return Form("joined", "both names, joined", 0.05, 0.85)
             if len(joined) > 6 and joined in letters:
-                return Form("joined", "holds both names", 0.01, 0.6)
+                return Form("joined", "holds both names", 0.01, 0.5, most=0.55)
             if len(joined) > 6 and edit_distance(letters, joined) <= 1:
                 return Form("joined", "near both names, joined", 0.003, 0.5)
             if start != letters and len(start) > 2 and _stands_for(start, first):
@@ -191,9 +199,11 @@ class Forms:
 
     def _misspelt(self, word: str) -> Form | None:
         for meant in self.surnames + self.own_words + self.firsts:
-            method = _near(word, meant)
+            method = near_by(word, meant)
             if method == "edit" and edit_distance(word, meant) == 1:
-                return Form(method, f"near {meant}", 0.001, most=0.5, like=None if is_a_name(word) else meant)
+                if is_a_name(word):
+                    return Form(method, f"near {meant}", 0.001, most=0.005 if meant in self.firsts else 0.1)
+                return Form(method, f"near {meant}", 0.001, most=0.5, like=meant)
             if method and meant not in self.firsts:
                 return Form(method, f"near {meant}", 0.0002, most=0.1)
         return None
@@ -215,7 +225,7 @@ def _stands_for(word: str, first: str) -> bool:
     return len(first) >= SHORTEST_NEAR and edit_distance(word, first) <= 1
 
 
-def _near(word: str, meant: str) -> str | None:
+def near_by(word: str, meant: str) -> str | None:
     """The first of the methods by which the two are near."""
     if len(meant) < SHORTEST_NEAR:
         return None

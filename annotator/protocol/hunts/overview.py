@@ -106,12 +106,11 @@ def _recent(connection: Connection, entity: str) -> list[BatchYield]:
 def _aliases(pool: Pool) -> list[HuntTerm]:
     forms = pool.profile.forms
     terms = dict.fromkeys(forms.typed + forms.surnames + forms.own_words)
-    tagged = (lead for lead in pool.leads if lead.form.channel == "joined" and lead.form.rate >= 0.01)
+    tagged = (lead for lead in pool.leads if lead.form.channel == "joined" and not lead.form.weak)
     terms |= dict.fromkeys(lead.text for lead in sorted(tagged, key=lambda lead: -lead.documents))
     with reading(pool.project) as db:
-        return [
-            HuntTerm(term, len(pool.searcher.rows(db, term, marked=False))) for term in list(terms)[:_SHOWN]
-        ]
+        counts = {term: len(pool.searcher.rows(db, (term,), marked=False)) for term in list(terms)[:_SHOWN]}
+    return [HuntTerm(term, documents) for term, documents in counts.items() if documents]
 
 
 def _near_terms(pool: Pool) -> list[HuntNearTerm]:

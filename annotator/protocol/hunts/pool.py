@@ -3,6 +3,7 @@
 import math
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -10,22 +11,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.corpus.connections import as_json, reading
+from annotator.corpus.connections import reading
 from annotator.corpus.documents import corpus_totals, corpus_version, load_documents, load_rows
 from annotator.corpus.postings import NO_ROWS, Rows, matching_any, union
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
 from annotator.protocol.answers import Label, Tail, label_over, labels_in
 from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
 from annotator.protocol.hunts.candidates import Candidate, candidates_in
-from annotator.protocol.hunts.forms import Form
-from annotator.protocol.hunts.leads import Lead, Searcher, period_rows, phrases_by_first_term, thread_rows
+from annotator.protocol.hunts.forms import NEAR_METHODS, Form
+from annotator.protocol.hunts.leads import (
+    Lead,
+    Searcher,
+    period_rows,
+    phrases_by_first_term,
+    spelling_counts,
+    thread_rows,
+)
 from annotator.protocol.hunts.profile import Profile
 from annotator.protocol.hunts.ranking import OFFERED, SHARPNESS, TELLING, UNRELATED_MOST, Ranked, Ranker, odds
 from annotator.protocol.hunts.timeline import Period, timeline
 from annotator.protocol.rows import Occurrence
 from annotator.store.project import Project
 from cdc_core.documents import Document
-from cdc_core.text.folding import plain
 
 PAGE = 200
 _SEARCHED_CLUES = 48
@@ -66,7 +73,10 @@ class Pool:
         self._tail: Tail | None = None
 
     def _clear(self) -> None:
-        self.profile, self.searcher = Profile(self.project, self.entity), Searcher(self.project)
+        self.profile, self.searcher = (
+            Profile(self.project, self.entity),
+            Searcher(self.project, self.scope.channel in NEAR_METHODS),
+        )
         self.posts = {}
         self._docs: set[str] = set()
         self._labels: dict[str, list[Label]] = {}
@@ -139,10 +149,7 @@ class Pool:
             )
         spellings = {each.spelling.lstrip("#@") for row in posts for each in self._candidates[row]}
         spellings |= {*self.profile.forms.firsts, *self.profile.forms.surnames}
-        query = (
-            "SELECT s.spelling, s.mentions FROM json_each(?) j CROSS JOIN spellings s ON s.spelling = j.value"
-        )
-        self._marked.update(db.execute(query, (as_json(spellings - self._marked.keys()),)))
+        self._marked.update(spelling_counts(db, spellings - self._marked.keys()))
 
     def _read(self, db: sqlite3.Connection, rows: list[int]) -> None:
         if not rows:
@@ -173,26 +180,27 @@ class Pool:
         weights = [profile.weights[clue] for clue in clues]
         parts.append(thread_rows(db, [clue[1:] for clue in profile.sightings if clue[0] == THREAD]))
         rows, places = np.unique(np.concatenate(parts), return_inverse=True)
-        return rows, SHARPNESS * np.bincount(
-            places, np.repeat([*weights, 2 * TELLING], list(map(len, parts)))
-        )
+        evidence = np.bincount(places, np.repeat([*weights, 2 * TELLING], list(map(len, parts))))
+        return rows, SHARPNESS * evidence.astype(np.float64)
 
     def sources(self, db: sqlite3.Connection, context: tuple[Rows, Floats], wide: bool) -> Iterator[Source]:
         """Unless `wide`, without the channels whose posts can be likely only through their context."""
+        alike = defaultdict(list)  # one query serves the leads that promise much the same
         for lead in self.leads:
-            prior = math.log(odds(self.ranker.share(lead.text, lead.form, not lead.marked)))
-            rows = self.searcher.rows(db, lead.text, lead.marked)
-            yield Source(lead.form.channel, rows, prior, math.log(odds(lead.form.most)))
-        prior, most = math.log(self.ranker.unrelated), math.log(UNRELATED_MOST)
-        yield Source("context", context[0][context[1] >= TELLING], prior, most)
+            prior = round(math.log(odds(self.ranker.share(lead.text, lead.form, not lead.marked))))
+            alike[lead.form.channel, lead.marked, prior, lead.form.most].append(lead.text)
+        for (channel, marked, prior, chance), texts in alike.items():
+            yield Source(channel, self.searcher.rows(db, tuple(texts), marked), prior, math.log(odds(chance)))
+        usual, most = math.log(self.ranker.unrelated), math.log(UNRELATED_MOST)
+        yield Source("context", context[0][context[1] >= TELLING], usual, most)
         if wide:
             clues = [clue for clue, weight in self.profile.weights.items() if weight > 1]
             authors = [author_token(clue[1:]) for clue in clues if clue[0] == AUTHOR]
             threads = [clue[1:] for clue in self.profile.sightings if clue[0] == THREAD]
             periods = [period_rows(db, period.start, period.end) for period in self.busy]
-            yield Source("author", matching_any(db, authors), prior, most)
-            yield Source("thread", thread_rows(db, threads), prior, most)
-            yield Source("burst", union(periods), prior, most)
+            yield Source("author", matching_any(db, authors), usual, most)
+            yield Source("thread", thread_rows(db, threads), usual, most)
+            yield Source("burst", union(periods), usual, most)
 
     def _within(self, db: sqlite3.Connection) -> Rows | None:
         """The rows of the scope's term and period."""
@@ -201,7 +209,7 @@ class Pool:
             start, end = scope.start, scope.end
             rows = period_rows(db, -math.inf if start is None else start, math.inf if end is None else end)
         if scope.term:
-            holding = self.searcher.rows(db, plain(scope.term), marked=False)
+            holding = self.searcher.rows(db, (scope.term,), marked=False)
             rows = holding if rows is None else np.intersect1d(rows, holding)
         return rows
 

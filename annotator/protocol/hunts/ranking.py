@@ -1,7 +1,7 @@
 """The chance that a candidate is the person: its form, then its context, then how such candidates fared."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from annotator.corpus.tokens import SIGILS
 from annotator.protocol.context import AUTHOR, THREAD, is_word, shared_reason, temper
 from annotator.protocol.hunts.candidates import Candidate
 from annotator.protocol.hunts.forms import Form, name_words
-from annotator.protocol.hunts.leads import UNMARKED
 from annotator.protocol.hunts.profile import Profile
 from annotator.protocol.hunts.timeline import Period
 from annotator.protocol.rows import Occurrence, body
@@ -31,6 +30,7 @@ SHARPNESS = 0.9
 UNRELATED_MOST = 0.04  # context cannot tell a nickname from a colleague
 TELLING = 3.0  # the evidence at which shared words make a candidate
 
+_UNMARKED = 0.15  # a word that is not marked as a mention is that much less likely to be one
 _NO_CLUES = 0.5  # the odds of a post that shares nothing, against the form's own
 _OWN_POST = 3.0  # the evidence of standing in a post that mentions the person
 _PATIENCE = 0.4  # expected finds that may fail to come before a spelling's odds are halved
@@ -64,8 +64,11 @@ class Ranker:
         # Someone known only by a first name has a full name still to find.
         self.unrelated = self._size * (0.03 if profile.forms.surnames else 0.5) / max(mentions, 1000)
         self._found: Counter[object] = Counter()
-        self._disappointment: dict[object, float] = {}
+        self._disappointment: dict[object, float] = defaultdict(float)
         self._names = [name_bigrams(name) for name, _ in profile.forms.labelled.most_common(4)]
+        self._in_full_names: Counter[str] = Counter()
+        for name, count in profile.forms.labelled.items():
+            self._in_full_names.update(dict.fromkeys(name.split() if " " in name else (), count))
         self._name_similarity: dict[str, float] = {}
 
     def share(self, spelling: str, form: Form, missed: bool) -> float:
@@ -74,8 +77,10 @@ class Ranker:
         count = self._marked.get(bare, 0)
         scale, found = 1.0, self._found[spelling, missed]
         if missed:
-            count = self._unmarked.get(spelling, 0) - (bare == spelling) * count
-            scale = 1 if spelling.startswith(SIGILS) else UNMARKED
+            count = (
+                self._unmarked.get(spelling, 0) - (bare == spelling) * count - self._in_full_names[spelling]
+            )
+            scale = 1 if spelling.startswith(SIGILS) else _UNMARKED
         share = (scale * form.rate * self._size + found) / (max(count, 1) + 0.5)
         meant = form.like and self.profile.forms.of(form.like)
         if form.like and meant and count <= 2 + 0.05 * self._marked.get(form.like, 0):
@@ -170,11 +175,10 @@ class Ranker:
         for candidate in rejected:
             spelling, sort = self._keys(candidate)
             chance = self._unlearnt(candidate).chance
-            # A name that is nothing like theirs is someone else wherever it stands.
-            self._disappointment[spelling] = self._disappointment.get(spelling, 0) + (
-                chance if candidate.form else 2
-            )
-            self._disappointment[sort] = self._disappointment.get(sort, 0) + min(chance, 0.1)
+            # A name that is little like theirs is someone else wherever it stands.
+            wider = 2 if candidate.form is None else 0.5 if candidate.form.weak else 0
+            self._disappointment[spelling] += chance + wider
+            self._disappointment[sort] += min(chance, 0.1)
 
     def rank(self, candidate: Candidate) -> Ranked:
         ranked = self._unlearnt(candidate)

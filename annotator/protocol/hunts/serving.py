@@ -1,7 +1,7 @@
 """The next batch of a hunt."""
 
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,13 +12,14 @@ from annotator.protocol.hunts.forms import CHANNELS
 from annotator.protocol.hunts.pool import PAGE, Pool, Scope
 from annotator.protocol.hunts.ranking import LIKELY, OFFERED, Ranked
 from annotator.protocol.hunts.searches import log_search
-from annotator.protocol.rows import BATCH_ROWS, BatchRow, fold_copies, shown_post, shown_row
+from annotator.protocol.rows import BATCH_ROWS, BatchRow, Occurrence, fold_copies, shown_post, shown_row
 from annotator.store.project import Project
 from cdc_core.documents import Mention
 from cdc_core.errors import InputError
 
 MOST_AUDITED = 50_000  # posts
 _MOST_POOLS = 12
+_REPEAT = 0.5
 _MOST_POSTS = 100_000  # in all pools but the one in use
 _BARREN_PAGES = 5  # after this many with nothing likely, the less promising pages are not read either
 
@@ -68,6 +69,18 @@ def fill(pool: Pool, wanted: int = BATCH_ROWS) -> tuple[list[Ranked], int]:
             return offered, unread if offered else 0
 
 
+def _varied(rows: list[tuple[Ranked, list[Occurrence]]]) -> list[tuple[Ranked, list[Occurrence]]]:
+    """The likeliest first, but a long shot's spelling gets a few rows only until it has been tried."""
+    shown: Counter[str] = Counter()
+    places = {}
+    for each, _ in sorted(rows, key=lambda item: -item[0].chance):
+        spelling, form = each.candidate.spelling, each.candidate.form
+        repeats = shown[spelling] if form is None or form.weak else 0
+        places[each.candidate.occurrence.mention] = -each.chance * _REPEAT**repeats
+        shown[spelling] += 1
+    return sorted(rows, key=lambda item: places[item[0].candidate.occurrence.mention])
+
+
 def _rows(pool: Pool, offered: list[Ranked], seen: int) -> list[BatchRow]:
     """Posts with nothing marked cannot be decided, so they keep their order and `seen` pages through them."""
     marked = {each.candidate.occurrence.mention: each for each in offered if each.candidate.spelling}
@@ -76,7 +89,7 @@ def _rows(pool: Pool, offered: list[Ranked], seen: int) -> list[BatchRow]:
     best = [
         (max((marked[each.mention] for each in row), key=lambda each: each.chance), row) for row in copies
     ]
-    best.sort(key=lambda item: -item[0].chance)
+    best = _varied(best)
     chances = sorted(
         [(each.chance, False) for each, _ in best[:BATCH_ROWS]] + [(each.chance, True) for each in blank]
     )

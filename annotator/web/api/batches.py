@@ -5,7 +5,8 @@ from msgspec import Meta, Struct
 
 from annotator.actors import Role
 from annotator.decisions.requests import Target
-from annotator.protocol.batches.serving import Choices, NameBatch, choices_for, next_batch, rest_of_group
+from annotator.protocol.batches.serving import NameBatch, likely_people, next_batch, rest_of_group
+from annotator.protocol.batches.suggestions import Suggestion
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, json_api
 
@@ -18,6 +19,10 @@ class NameBatchQuery(Struct):
 
 class MentionsToPlace(Struct):
     mentions: Annotated[list[Target], Meta(max_length=100_000)]
+
+
+class LikelyPeople(Struct):
+    people: list[Suggestion]
 
 
 class GroupMentions(Struct):
@@ -35,9 +40,9 @@ def next_of_name(name: str, query: NameBatchQuery) -> NameBatch:
 @blueprint.post("/names/<name>/suggest")
 @allow(Role.ANNOTATOR)
 @json_api
-def suggest(name: str, body: MentionsToPlace) -> Choices:
+def suggest(name: str, body: MentionsToPlace) -> LikelyPeople:
     """Ranks the people whom these mentions of the name may be. It changes nothing."""
-    return choices_for(current_project(), name, (target.mention for target in body.mentions))
+    return LikelyPeople(likely_people(current_project(), name, (target.mention for target in body.mentions)))
 
 
 @blueprint.get("/names/<name>/groups/<token>")
