@@ -9,12 +9,10 @@ scorch is from PyPI; without it the first target is skipped.
 
 import argparse
 import json
-import random
 import shutil
 import sys
 import tempfile
-from collections import Counter
-from itertools import islice
+from itertools import compress
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -31,18 +29,7 @@ for path in sys.argv[1:]:
 """
 
 
-def write_partial_gold(truth: Path, target: Path) -> None:
-    """Entities of two or more mentions, drawn by mention, as drawing a name favours the frequent."""
-    with truth.open(encoding="utf-8") as lines:
-        sizes = Counter(line.rpartition("\t")[2] for line in lines)
-    generator = random.Random(0)
-    ranked = sorted((generator.expovariate(size), entity) for entity, size in sizes.items() if size > 1)
-    chosen = {"entity\n", *(entity for _, entity in ranked[:PARTIAL_ENTITIES])}
-    with truth.open(encoding="utf-8") as lines, target.open("w", encoding="utf-8") as out:
-        out.writelines(line for line in lines if line.rpartition("\t")[2] in chosen)
-
-
-def write_complete_pair(truth: Path, gold: Path, response: Path) -> None:
+def write_inputs(truth: Path, folder: Path) -> None:
     """Gold with an entity for every five mentions, and a response to it with seeded faults.
 
     A truth with fewer entities is cut into periods until it has enough. The response's strays tie most
@@ -64,23 +51,37 @@ def write_complete_pair(truth: Path, gold: Path, response: Path) -> None:
     found = np.where(merged, generator.integers(entities, size=entities), np.arange(entities))[labels]
     found += entities * generator.choice(3, size=mentions, p=(0.8, 0.15, 0.05))
     found = np.where(generator.random(mentions) < 0.1, generator.permutation(found), found)
-    for target, column in ((gold, labels), (response, found)):
-        with truth.open(encoding="utf-8") as lines, target.open("w", encoding="utf-8") as out:
+    # Whole entities, so that the small pair keeps the large one's mentions to an entity.
+    small = np.isin(np.arange(mentions), np.argsort(generator.permutation(entities)[labels])[:SMALL_MENTIONS])
+    # Drawn by mention, as drawing a first name favours the frequent.
+    drawn = np.argsort(generator.exponential(1 / np.bincount(labels)))[:PARTIAL_ENTITIES]
+    everything = np.ones(mentions, dtype=bool)
+    for name, column, kept in (
+        ("gold", labels, everything),
+        ("response", found, everything),
+        ("partial", labels, np.isin(labels, drawn)),
+        ("small-gold", labels, small),
+        ("small-response", found, small),
+    ):
+        with (
+            truth.open(encoding="utf-8") as lines,
+            (folder / f"{name}.tsv").open("w", encoding="utf-8") as out,
+        ):
             out.write(next(lines))
-            for line, label in zip(lines, column.tolist(), strict=True):
+            for line, label in zip(compress(lines, kept.tolist()), column[kept].tolist(), strict=True):
                 mention = line.rpartition("\t")[0]
                 out.write(f"{mention}\te{label}\n")
 
 
-def against_scorch(truth: Path, response: Path, scorch: str, scratch: Path) -> None:
-    files = [scratch / "gold.scorch.json", scratch / "response.scorch.json"]
-    for source, target in zip((truth, response), files, strict=True):
-        with source.open(encoding="utf-8") as lines:
-            (scratch / "head.tsv").write_text("".join(islice(lines, SMALL_MENTIONS + 1)), encoding="utf-8")
-        measure(*NAMESAKE, "convert", scratch / "head.tsv", "-o", target)
+def against_scorch(scorch: str, folder: Path) -> None:
+    files = []
+    for name in ("small-gold", "small-response"):
+        files.append(folder / f"{name}.scorch.json")
+        measure(*NAMESAKE, "convert", folder / f"{name}.tsv", "-o", files[-1])
     ours, theirs = measure(*NAMESAKE, "score", *files, "--complete", "--json"), measure(scorch, *files)
     conll = json.loads(ours.output)["responses"][0]["metrics"]["conll"]["f1"]
-    print(f"{SMALL_MENTIONS:,} mentions: {ours}; scorch {theirs}")
+    entities = json.loads(ours.output)["gold"]["entities"]
+    print(f"{SMALL_MENTIONS:,} mentions of {entities:,} entities: {ours}; scorch {theirs}")
     verdict("CoNLL mean", f"{conll:.9f}", "scorch's", abs(conll - float(theirs.output.split()[-1])) < 1e-9)
     times = f"{theirs.wall / ours.wall:.0f} times faster ({theirs.cpu / ours.cpu:.0f} in CPU)"
     verdict("against scorch", times, "20 times", theirs.wall >= 20 * ours.wall)
@@ -111,19 +112,17 @@ def main() -> None:
     parser.add_argument("--response", type=Path)
     parser.add_argument("--scorch", default=shutil.which("scorch"))
     arguments = parser.parse_args()
-    truth = arguments.corpus / "truth.tsv"
-    with tempfile.TemporaryDirectory() as folder:
-        gold, partial, faulty = (Path(folder, f"{name}.tsv") for name in ("gold", "partial", "response"))
-        response = arguments.response or faulty
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
         with get_context("spawn").Pool(1) as pool:  # so that this process stays small
-            pool.apply(write_complete_pair, (truth, gold, faulty))
-            pool.apply(write_partial_gold, (gold, partial))
+            pool.apply(write_inputs, (arguments.corpus / "truth.tsv", folder))
+        response = arguments.response or folder / "response.tsv"
+        against_csv("partial gold", folder / "partial.tsv", response, [], passes=4, gigabytes=2)
+        against_csv("complete gold", folder / "gold.tsv", response, ["--complete"], passes=10, gigabytes=4)
         if arguments.scorch:
-            against_scorch(gold, response, arguments.scorch, Path(folder))
+            against_scorch(arguments.scorch, folder)
         else:
             print("scorch is not installed, so that target is skipped.")
-        against_csv("partial gold", partial, response, [], passes=4, gigabytes=2)
-        against_csv("complete gold", gold, response, ["--complete"], passes=10, gigabytes=4)
     print(machine())
 
 

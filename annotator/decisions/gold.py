@@ -47,7 +47,7 @@ def with_added_mentions(project: Project, documents: Iterable[Document]) -> Iter
     labelled: dict[str, set[tuple[int, int]]] = defaultdict(set)
     with project.reading() as connection:
         for doc, start, end in connection.execute(
-            select(*labels.primary_key).where(labels.c.entity.is_not(None))
+            select(labels.c.doc, labels.c.start, labels.c.end).where(labels.c.entity.is_not(None))
         ):
             labelled[doc].add((start, end))
     for document in documents:

@@ -67,7 +67,9 @@ def close(context: Context, decision: requests.CloseName) -> list[Change]:
     counts = mentions_by_name(context.connection, list(names))
     people = rows_in(context.connection, "entities", "id", counts[row["key"]])
     chosen = _discarded_or_restored_by_hand(context.connection)
-    changes, kept, discarded = [], [], []
+    changes = []
+    kept: list[str] = []
+    discarded: list[str] = []
     for (entity,), person in sorted(people.items(), key=lambda item: (item[1]["seq"], item[0])):
         if entity in chosen:
             kept += [] if person["discarded"] else [entity]

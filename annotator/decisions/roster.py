@@ -75,8 +75,9 @@ def called_by(connection: Connection, name: str) -> set[str]:
 def list_people(project: Project, typed: str = "", name: str | None = None) -> list[PersonSummary]:
     """The largest first. `typed` must begin words of a dossier; `name` keeps those who are called by it."""
     words = WORD.findall(plain(typed)) or plain(typed).split()
-    columns = [entities.c[field] for field in ("id", "name", "description", "complete", "discarded")]
-    query = select(*columns, _SIZE, func.nullif(entities.c.aliases.cast(labels.c.text.type), "[]"))
+    c = entities.c
+    any_aliases = func.nullif(c.aliases.cast(labels.c.text.type), "[]")
+    query = select(c.id, c.name, c.description, c.complete, c.discarded, _SIZE, any_aliases)
     with project.reading() as connection:
         wanted = called_by(connection, name) if name else None
         rows = connection.execute(

@@ -43,7 +43,7 @@ def name_standings(project: Project) -> list[NameStanding]:
         rows = connection.execute(select(names).order_by(names.c.seq, names.c.key)).all()
         complete = {
             row.id: row.complete
-            for row in connection.execute(select(entities.c["id", "complete"]).where(IN_GOLD))
+            for row in connection.execute(select(entities.c.id, entities.c.complete).where(IN_GOLD))
         }
     standings = []
     for row in rows:

@@ -34,6 +34,10 @@ def allow(role: int) -> Callable[[View], View]:
     return declare
 
 
+def required_role(view: Callable[..., Any] | None) -> int | None:
+    return getattr(view, "required_role", None)
+
+
 def current_actor() -> Actor:
     return g.actor
 
@@ -54,7 +58,7 @@ def install(app: Flask, project: Project) -> None:
             return None
         g.actor = _identify(project)
         view = current_app.view_functions[request.endpoint]
-        required = getattr(view, "required_role", None)
+        required = required_role(view)
         if required is None:
             raise Forbidden("This route does not declare who may use it.")
         if required == ANYONE:

@@ -41,7 +41,8 @@ async function follow(card) {
 
 async function act(card, button) {
   const action = button.dataset.jobAction;
-  if (action === "delete" && !(await confirmed("Delete this job?", "Its results and files go with it.", "Delete"))) return;
+  if (action === "delete" && !(await confirmed("Delete this job?", "Its results and files go with it.", "Delete")))
+    return;
   await post(`jobs/${card.dataset.job}/${action}`);
   if (action !== "cancel") return location.reload();
   button.disabled = true;
@@ -50,5 +51,6 @@ async function act(card, button) {
 
 for (const card of document.querySelectorAll("[data-job]")) {
   if (isActive(card.dataset.state)) follow(card);
-  for (const button of card.querySelectorAll("[data-job-action]")) button.addEventListener("click", () => act(card, button));
+  for (const button of card.querySelectorAll("[data-job-action]"))
+    button.addEventListener("click", () => act(card, button));
 }

@@ -8,7 +8,7 @@ from annotator.cli.terminal import progress_bars, warn
 
 
 def _shares(context: click.Context, option: click.Parameter, text: str) -> list[float]:
-    shares = {click.FLOAT.convert(part, option, context) for part in text.split(",")}
+    shares = {click.FLOAT(part, option, context) for part in text.split(",")}
     if not all(0 <= value < 1 for value in shares):
         raise click.BadParameter(f"Each of {text!r} must be at least 0 and below 1, as in 0,0.25,0.5.")
     return sorted(shares)

@@ -8,7 +8,7 @@ import msgspec
 from flask import Blueprint, Flask, current_app
 
 from annotator.actors import Role
-from annotator.web.access import allow
+from annotator.web.access import allow, required_role
 from annotator.web.requests import json_api
 from cdc_core.version import __version__
 
@@ -71,7 +71,7 @@ def describe(app: Flask) -> dict[str, Any]:
             "operationId": rule.endpoint.removeprefix("api_").replace(".", "_"),
             "summary": summary,
             "description": details.strip(),
-            "x-role": Role(view.required_role).name.lower(),  # type: ignore[attr-defined]
+            "x-role": Role(required_role(view) or Role.ANNOTATOR).name.lower(),
             "parameters": parameters,
             "responses": {
                 "200": {"description": "Done."} | content(shapes["return"]),

@@ -5,7 +5,19 @@ import { byId, fill, h, number } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
 import { newPerson } from "../lib/picker.js";
 import { spanText } from "../lib/posts.js";
-import { chosenRows, desk, dropRows, isBusy, numberKeys, path, rowKeys, showOptions, showRows, showTrouble, whileBusy } from "./desk.js";
+import {
+  chosenRows,
+  desk,
+  dropRows,
+  isBusy,
+  numberKeys,
+  path,
+  rowKeys,
+  showOptions,
+  showRows,
+  showTrouble,
+  whileBusy,
+} from "./desk.js";
 
 const { kind } = desk.dataset;
 const SKIPPED = { id: "skipped" };
@@ -17,15 +29,32 @@ let unsaved = 0;
 
 function showStanding() {
   const { answered, total } = batch;
-  fill(byId("standing"), h("progress", { value: answered, max: total, "aria-label": "Answered" }), `${number(answered)} of ${number(total)}`);
+  fill(
+    byId("standing"),
+    h("progress", { value: answered, max: total, "aria-label": "Answered" }),
+    `${number(answered)} of ${number(total)}`,
+  );
 }
 
 function showPeople(people, found = "") {
   if (kind === "completeness") {
-    const options = people.map((person) => ({ key: "y", title: `Yes, ${person.name}`, person, run: () => answer(person) }));
-    return showOptions(`Is this ${people[0]?.name}?`, [...options, { key: "n", title: "No", run: () => answer(REJECTED) }]);
+    const options = people.map((person) => ({
+      key: "y",
+      title: `Yes, ${person.name}`,
+      person,
+      run: () => answer(person),
+    }));
+    return showOptions(`Is this ${people[0]?.name}?`, [
+      ...options,
+      { key: "n", title: "No", run: () => answer(REJECTED) },
+    ]);
   }
-  const option = (person, at) => ({ key: at < 9 && String(at + 1), title: person.name, person, run: () => answer(person) });
+  const option = (person, at) => ({
+    key: at < 9 && String(at + 1),
+    title: person.name,
+    person,
+    run: () => answer(person),
+  });
   const hint = kind === "double" && !people.length ? " Press n to name the first person." : "";
   showOptions(found ? `People who match “${found}”` : `Who is this?${hint}`, people.map(option));
 }
@@ -83,7 +112,8 @@ async function find() {
 
 async function nameNew() {
   const [row] = chosenRows();
-  const name = row && (await askText("New person", "A name that you will know them by", spanText(row.text, row), "Create"));
+  const name =
+    row && (await askText("New person", "A name that you will know them by", spanText(row.text, row), "Create"));
   if (name) answer(newPerson(name));
 }
 
@@ -103,7 +133,10 @@ const finding = [
   { keys: ["Escape"], does: "Show the likely people again", run: () => batch && showPeople(batch.people) },
 ];
 const keys = {
-  labels: [...finding, { keys: ["n"], does: "Someone who is not in the project", hint: "someone else", run: () => answer(REJECTED) }],
+  labels: [
+    ...finding,
+    { keys: ["n"], does: "Someone who is not in the project", hint: "someone else", run: () => answer(REJECTED) },
+  ],
   completeness: [
     { keys: ["y"], does: "It is this person", hint: "yes", run: () => answer(batch.people[0]) },
     { keys: ["n"], does: "It is not this person", hint: "no", run: () => answer(REJECTED) },

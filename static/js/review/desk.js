@@ -20,7 +20,8 @@ function drawRows() {
     return h(
       "li",
       { "aria-current": at === cursor && "true", onclick },
-      rows.length > 1 && h("input", { type: "checkbox", checked: ticked.has(row), "aria-label": `Post ${row.doc}`, onchange }),
+      rows.length > 1 &&
+        h("input", { type: "checkbox", checked: ticked.has(row), "aria-label": `Post ${row.doc}`, onchange }),
       renderPost(row.text, [row]),
       row.copies > 1 && h("span", { class: "badge" }, `×${number(row.copies)}`),
       h("span", { class: "byline muted small" }, byline(row)),
@@ -78,7 +79,9 @@ function dossier({ description, aliases = [], wikipedia, notes, discarded, examp
     aliases.length > 0 && h("p", { class: "muted" }, `Also: ${aliases.join(", ")}`),
     notes && h("p", { class: "muted post" }, notes),
     wikipedia && h("p", {}, h("a", { href: wikipedia, target: "_blank", rel: "noreferrer" }, "Wikipedia")),
-    examples.map((example) => h("p", { class: "example", title: byline(example) }, renderPost(example.text, [example]))),
+    examples.map((example) =>
+      h("p", { class: "example", title: byline(example) }, renderPost(example.text, [example])),
+    ),
   ];
 }
 
@@ -129,6 +132,11 @@ export const numberKeys = { keys: [..."123456789"], shown: ["1–9"], does: "Giv
 export const rowKeys = [
   { keys: ["j", "ArrowDown"], does: "Next row", hint: "down", repeats: true, run: () => moveTo(cursor + 1) },
   { keys: ["k", "ArrowUp"], does: "Previous row", hint: "up", repeats: true, run: () => moveTo(cursor - 1) },
-  { keys: [" "], does: "Tick the row. An answer goes to the ticked rows, or else to this one", hint: "tick", run: toggle },
+  {
+    keys: [" "],
+    does: "Tick the row. An answer goes to the ticked rows, or else to this one",
+    hint: "tick",
+    run: toggle,
+  },
   { keys: ["a"], does: "Tick all rows, or none", hint: "all", run: tickAll },
 ];

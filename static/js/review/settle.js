@@ -3,7 +3,17 @@ import { get, post, randomId } from "../lib/api.js";
 import { toast } from "../lib/dialogs.js";
 import { byId, count, number } from "../lib/dom.js";
 import { bindKeys } from "../lib/keys.js";
-import { chosenRows, isBusy, numberKeys, path, rowKeys, showOptions, showRows, showTrouble, whileBusy } from "./desk.js";
+import {
+  chosenRows,
+  isBusy,
+  numberKeys,
+  path,
+  rowKeys,
+  showOptions,
+  showRows,
+  showTrouble,
+  whileBusy,
+} from "./desk.js";
 
 let shown;
 const settled = [];

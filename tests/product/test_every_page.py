@@ -1,0 +1,115 @@
+"""Each page, empty and full, passes axe-core in both colour schemes and fits a narrow window.
+
+With NAMESAKE_TEST_SCREENSHOTS set to a folder, a picture of each is left there.
+"""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from annotator.accounts.users import add_user
+from annotator.actors import LOCAL, Role
+from annotator.review import answering, seats
+from annotator.review.answering import BlindAnswer
+from annotator.review.label_audit import start_label_audit
+from annotator.runs.demo import build_demo
+from annotator.runs.jobs import list_jobs
+from annotator.runs.run_records import list_runs
+from annotator.runs.uploads import waiting_uploads
+from cdc_core.progress import no_progress
+from tests.support.jobs import wait_for_job
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+SERIOUS_FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .filter(({ impact }) => ["serious", "critical"].includes(impact))
+  .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)}`)"""
+CONTRAST_FINDINGS = SERIOUS_FINDINGS.replace("resultTypes", 'runOnly: ["color-contrast"], resultTypes')
+SECTIONS = [
+    "",
+    "names",
+    "people",
+    "skipped",
+    "search",
+    "history",
+    "review",
+    "report",
+    "runs",
+    "models",
+    "pairs",
+]
+SECTIONS += ["experiments", "import", "jobs"]
+
+
+@pytest.fixture
+def findings(page, request):
+    if not AXE.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: run `npm install`")
+    page.context.add_init_script(path=AXE)
+
+    def picture(address, look):
+        if folder := os.environ.get("NAMESAKE_TEST_SCREENSHOTS"):
+            name = re.sub(r"\W+", "-", f"{request.node.name[5:12]} {address[:40]} {look}")
+            page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+
+    def on(address, status=200):
+        page.set_viewport_size({"width": 1366, "height": 768})
+        page.emulate_media(color_scheme="light")
+        assert page.goto(address, wait_until="networkidle").status == status, address
+        found = page.evaluate(SERIOUS_FINDINGS)
+        picture(address, "light")
+        page.emulate_media(color_scheme="dark")
+        page.set_viewport_size({"width": 400, "height": 800})
+        found += page.evaluate(CONTRAST_FINDINGS)
+        picture(address, "dark")
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            found.append("too wide")
+        return [f"{address}: {finding}" for finding in found]
+
+    return on
+
+
+def test_empty_and_failing_pages(findings, project, page):
+    found = [finding for section in SECTIONS for finding in findings(f"/{section}")]
+    found += findings("/people/nobody", 404) + findings("/history?page=x", 400)
+    add_user(project, "ann", "correct horse", Role.ADMIN)
+    found += findings("/login")
+    page.get_by_label("Name").fill("ann")
+    page.get_by_label("Password").fill("correct horse")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("nav")
+    assert found + findings("/account") == []
+
+
+def test_full_pages(findings, project, client, api):
+    build_demo(project, no_progress)
+    finished, unfinished = (start_label_audit(project, LOCAL, 10, seed).id for seed in (1, 2))
+    seats.join(project, LOCAL, finished)
+    while rows := answering.next_batch(project, LOCAL, finished).rows:
+        answering.record_answer(project, LOCAL, finished, BlindAnswer([rows[0].row], "roger-valdane"))
+    seats.finish(project, finished)
+    seats.join(project, LOCAL, unfinished)
+    client.post("/import/files?name=posts.csv", data="text,user\n<b>Roger</b>,=1+1\n")
+    client.post("/runs", data={"method": "stream"})
+    wait_for_job(project, list_jobs(project)[0].id)
+    first, second = (run.id for run in list_runs(project)[:2])
+    waiting = api.person("Jessica Marlowby", *api.get("names/Jessica/next")["rows"][0]["mentions"])
+    a, b = (f"{m['doc']}:{m['start']}:{m['end']}" for m in api.get("gold")["entities"][0]["mentions"][:2])
+    addresses = [
+        *SECTIONS,
+        "names/Jessica/label",
+        "names/Roger/label",
+        f"people/{waiting}",
+        "people/roger-penhallick/mentions",
+        "search?q=valdane",
+        f"review/{finished}",
+        f"review/{finished}/settle",
+        f"review/{unfinished}/answer",
+        f"runs/{first}",
+        f"runs/{first}/people/roger-valdane",
+        f"runs/compare?run={first}&run={second}",
+        f"pairs?a={a}&b={b}",
+        f"import/{waiting_uploads(project)[0].id}",
+    ]
+    assert [finding for address in addresses for finding in findings(f"/{address}")] == []
