@@ -1,5 +1,6 @@
 """Parallel work behind one interface: in this process, in local processes, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 MAX_WORKERS = 256
 SCHEDULER_WAIT_SECONDS = 20
 _IN_FLIGHT_PER_WORKER = 3
+_WORKER_NICENESS = 9  # all results pass through the parent, so it should never wait for a core
 
 
 class Executor:
@@ -85,8 +87,16 @@ def _in_order(submit: Callable[[Item], Any], items: Iterable[Item], workers: int
             future.cancel()
 
 
-def _follow_parent() -> None:
+def collect_garbage_seldom() -> None:
+    """Bulk work makes millions of tuples and few cycles, so looking for cycles every 700 is wasted."""
+    gc.set_threshold(100_000)
+
+
+def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even by `kill -9`."""
+    collect_garbage_seldom()
+    if os.name == "posix":
+        os.nice(_WORKER_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
     assert parent is not None
@@ -142,7 +152,7 @@ def open_executor(workers: int | None = None, scheduler: str | None = None) -> I
         yield Executor()
     else:
         # Forking would copy the locks that a server's other threads hold.
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
         try:
             yield _ProcessExecutor(pool, workers)
         finally:

@@ -21,7 +21,7 @@ def sqlite_engine(path: Path, *pragmas: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        for pragma in ("journal_mode = WAL", *pragmas):
+        for pragma in (*pragmas, "journal_mode = WAL"):  # a page size cannot be set after it
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")

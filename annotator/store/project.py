@@ -33,7 +33,7 @@ class Project:
         self.annotations = sqlite_engine(
             self.folder / ANNOTATIONS_FILE, "synchronous = FULL", "secure_delete = ON"
         )
-        self.corpus = sqlite_engine(self.folder / CORPUS_FILE, "synchronous = NORMAL")
+        self.corpus = sqlite_engine(self.folder / CORPUS_FILE, "synchronous = NORMAL", "page_size = 16384")
         self._writer = self.annotations.execution_options(write=True)
         self._write_lock = threading.Lock()
         self._held: dict[Callable[[Self], Any], Any] = {}

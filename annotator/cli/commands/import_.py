@@ -56,6 +56,7 @@ def command(
     from annotator.corpus.languages import language_codes
     from annotator.corpus.preparing import ImportOptions
     from annotator.store.project import Project
+    from cdc_core.executor import collect_garbage_seldom
 
     languages = () if language is None else language_codes(language)
     options = ImportOptions(reading, extract, extractor, languages, strict, workers, scheduler)
@@ -63,6 +64,7 @@ def command(
     check_options(options)
     paths = document_files(files)
     give_way_to_annotators()
+    collect_garbage_seldom()
     with (
         Project(folder, create=True) as project,
         corpus_progress("Run the same command to carry on.") as progress,

@@ -14,7 +14,7 @@ from cdc_core.formats.documents.recognising import Parser, Quick, open_records
 from cdc_core.formats.files import LineError, Source
 from cdc_core.progress import Progress, no_progress
 
-CHUNK_RECORDS = 2_000
+CHUNK_RECORDS = 5_000
 CHUNK_BYTES = 4_000_000  # pages of hundreds of posts make for fewer records
 _DEFAULTS = ReadOptions()
 
