@@ -163,13 +163,15 @@ def _spelled_like(vocabulary: Vocabulary, term: str, bare: str, method: str) -> 
     return [term, f"@{bare}", *(sign + near for near, _, _ in found for sign in signs)]
 
 
+def spelling_counts(db: sqlite3.Connection, spellings: Iterable[str]) -> dict[str, int]:
+    query = "SELECT s.spelling, s.mentions FROM json_each(?) j CROSS JOIN spellings s ON s.spelling = j.value"
+    return dict(db.execute(query, (as_json(spellings),)))
+
+
 def spellings_holding(project: Project, name: str) -> dict[str, int]:
     """The plain spellings in which `name` stands as whole words, and how many person mentions each has."""
     vocabulary, name = project.held(Vocabulary), plain(name)
     with reading(project) as db:
         vocabulary.catch_up_spellings(db)
         found = (spelling for spelling in vocabulary.spellings.containing(name) if holds_name(spelling, name))
-        query = (
-            "SELECT s.spelling, s.mentions FROM json_each(?) j CROSS JOIN spellings s ON s.spelling = j.value"
-        )
-        return dict(db.execute(query, (as_json(found),)))
+        return spelling_counts(db, found)

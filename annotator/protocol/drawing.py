@@ -122,3 +122,4 @@ def draw_histogram(counted: Census, axes: "Axes") -> None:
         axes.axvspan(*band, color="C4", alpha=opacity, linewidth=0)
     axes.hist(posts, bins=edges, edgecolor="white")
     axes.set(xscale="log", xlabel="Posts that hold the name", ylabel="First names", xlim=(1, edges[-1]))
+    axes.locator_params(axis="y", integer=True)

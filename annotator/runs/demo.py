@@ -15,7 +15,7 @@ from annotator.protocol.hunts.serving import next_candidates
 from annotator.protocol.names import close_name, start_name
 from annotator.protocol.rows import BatchRow
 from annotator.runs.run_scores import resolve_and_score
-from annotator.store.project import Project
+from annotator.store.project import DEMO_FILE, Project
 from cdc_core.documents import Mention
 from cdc_core.errors import InputError
 from cdc_core.progress import Progress
@@ -26,18 +26,13 @@ DOCUMENTS, SEED = 4_000, 1
 FINISHED_NAME, WAITING_NAME = "Roger", "Jessica"
 SIMULATED = Actor("simulated", Role.REVIEWER)
 
-_MARKER = "DEMO.txt"
 _UNFINISHED = "This demo is still being built.\n"
 _FINISHED = "The posts and people of this project are made up. Delete the folder to start the demo afresh.\n"
 
 
-def is_demo(project: Project) -> bool:
-    return (project.folder / _MARKER).exists()
-
-
 def build_demo(project: Project, progress: Progress) -> None:
     """Leaves a finished demo as it is, and goes on with one whose building was interrupted."""
-    marker = project.folder / _MARKER
+    marker = project.folder / DEMO_FILE
     if marker.exists() and marker.read_text() == _FINISHED:
         return
     if not marker.exists() and (corpus_totals(project).documents or list_people(project)):

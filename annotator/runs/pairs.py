@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import select
 
-from annotator.corpus.documents import corpus_version, documents_by_id, documents_by_row
+from annotator.corpus.documents import corpus_totals, corpus_version, documents_by_id, documents_by_row
 from annotator.corpus.postings import rows_holding
 from annotator.decisions.changes import position
 from annotator.decisions.gold import with_added_mentions
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from cdc_core.resolvers.pairwise.explaining import Explanation
     from cdc_core.resolvers.pairwise.profiles import Corpus
 
-WHOLE_UP_TO = 20_000  # posts with a mention
-SAMPLED_POSTS = 2_000  # of a larger project: its first posts, and as many that hold the two names' words
+WHOLE_UP_TO = 5_000  # mentions
+SAMPLED_POSTS = 600  # of a larger project: its first posts, and as many that hold the two names' words
 CHOICES = 12
 _POSTS_SEARCHED = 300
 
@@ -96,11 +96,12 @@ class _WholeCorpus:
         self._known: tuple[object, Corpus | None] = None, None
 
     def current(self) -> "Corpus | None":
+        if corpus_totals(self._project).mentions > WHOLE_UP_TO:
+            return None
         with self._project.reading() as connection:
             state = corpus_version(self._project), position(connection)
         if self._known[0] != state:
-            documents = list(islice(project_stream(self._project), WHOLE_UP_TO + 1))
-            self._known = state, _profiled(documents) if len(documents) <= WHOLE_UP_TO else None
+            self._known = state, _profiled(list(project_stream(self._project)))
         return self._known[1]
 
 

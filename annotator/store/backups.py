@@ -24,7 +24,7 @@ def back_up(project: Project, target: Path | None = None) -> Path:
         target = backup_path(project.folder, "annotations")
     elif target.is_dir():
         raise InputError(
-            f"{target} is a folder. Name a file in it, or add --corpus to copy the whole project."
+            f"{target} is a folder. Name a file in it, or add --with-corpus to copy the whole project."
         )
     elif not target.parent.is_dir():
         raise InputError(f"Cannot write {target}, as there is no folder {target.parent}. Create it first.")

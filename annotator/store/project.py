@@ -14,6 +14,7 @@ from cdc_core.errors import InputError
 
 ANNOTATIONS_FILE = "annotations.sqlite"
 CORPUS_FILE = "corpus.sqlite"
+DEMO_FILE = "DEMO.txt"
 
 T = TypeVar("T")
 
@@ -40,6 +41,10 @@ class Project:
         self._held_lock = threading.RLock()
         migrate(self.annotations, "annotations")
         migrate(self.corpus, "corpus")
+
+    @property
+    def is_demo(self) -> bool:
+        return (self.folder / DEMO_FILE).exists()
 
     def reading(self) -> Connection:
         """A snapshot of the annotations, for a `with` block."""

@@ -16,11 +16,14 @@ from annotator.store.project import Project
 from annotator.web.app import create_app
 from annotator.web.guards import is_loopback
 from cdc_core.errors import InputError
+from cdc_core.executor import collect_garbage_seldom
+from cdc_core.names.gazetteer import surnames
+from cdc_core.names.nicknames import name_variants
 
 THREADS = 32  # so that a save never queues behind requests that wait for a slow one
 SWITCH_SECONDS = 0.0005
 CONNECTIONS = 500  # a browser keeps up to six open
-MAX_BODY_BYTES = 1 << 36  # waitress would stop an upload at 1 GB; each route sets its own lower limit
+MAX_BODY_BYTES = 5 << 30  # waitress stores a body whole before a route, with its lower limit, can refuse it
 EVERY_INTERFACE = ("0.0.0.0", "::", "")
 
 
@@ -62,9 +65,17 @@ def serve(
         # A save gives up the interpreter at every query. By default each return to it would wait 5 ms
         # for a thread that is planning a batch.
         sys.setswitchinterval(SWITCH_SECONDS)
-        threading.Thread(target=load_vocabulary, args=(project,), daemon=True).start()
+        collect_garbage_seldom()
+        threading.Thread(target=_warm_up, args=(project,), daemon=True).start()
         on_ready(f"http://{name}:{listener.getsockname()[1]}/")
         server.run()
+
+
+def _warm_up(project: Project) -> None:
+    """Loads what the first search and the first batch would wait for."""
+    load_vocabulary(project)
+    surnames()
+    name_variants("")
 
 
 def _proxy_settings(proxy: str | None) -> dict[str, Any]:

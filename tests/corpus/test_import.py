@@ -17,7 +17,7 @@ from annotator.corpus.extracting import extract_again
 from annotator.corpus.importing import import_files
 from annotator.corpus.preparing import ImportOptions
 from annotator.corpus.vocabulary import spellings_holding
-from annotator.store.project import Project
+from annotator.store.project import DEMO_FILE, Project
 from cdc_core.documents import Document, Span
 from cdc_core.errors import InputError
 from tests.support.dask_cluster import dask_cluster  # noqa: F401
@@ -37,6 +37,14 @@ def run(project, *arguments, **options):
 
 def counts(project, *arguments, **options):
     return json.loads(run(project, "import", "--json", "--workers", 1, *arguments, **options).stdout)
+
+
+def test_empty_input_and_the_demo_get_a_warning(project, tmp_path):
+    assert "holds no posts" in run(project, "import", write(tmp_path / "empty.jsonl")).stderr
+    posts = write(tmp_path / "a.jsonl", {"text": "go Roger", "mentions": []})
+    assert run(project, "import", posts).stderr == ""
+    (project.folder / DEMO_FILE).touch()
+    assert "is the demo" in run(project, "import", posts).stderr
 
 
 def test_counts_duplicates_and_bad_rows(project, tmp_path):
@@ -177,7 +185,9 @@ COMMAND = """
 import sys, time
 from annotator.cli import main
 from annotator.corpus import writing
+from cdc_core.formats.documents import reading
 
+reading.CHUNK_RECORDS = 2000
 writing.COMMIT_DOCUMENTS = 4000
 add, halts = writing.Writer.add, sys.argv.pop(1) == "halt"
 

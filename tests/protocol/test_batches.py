@@ -7,7 +7,7 @@ import pytest
 
 from annotator.corpus.writing import add_documents
 from annotator.protocol.batches import desks, occurrences
-from annotator.protocol.batches.serving import name_progress, prepare_name
+from annotator.protocol.batches.serving import name_progress
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from cdc_core.synthetic import made_up_stream
@@ -186,7 +186,6 @@ def test_what_is_offered_is_what_is_undecided_whatever_happens(worker, monkeypat
     left = everything - {place for some in standing.values() for place in some}
     with Project(worker.project.folder) as reopened:
         assert name_progress(reopened, "roger") == (len(everything) - len(left), len(everything))
-        prepare_name(reopened, "roger")
         assert set(places(Worker(reopened, create_app(reopened).test_client()).next()["rows"])) <= left
     assert sorted(place for rows in worker.skip_all() for place in places(rows)) == sorted(left)
     assert name_progress(worker.project, "roger") == (len(everything), len(everything))

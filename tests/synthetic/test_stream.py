@@ -31,7 +31,7 @@ def test_a_person_is_written_in_many_ways_and_the_tail_grows():
 
 
 def test_the_command_writes_the_stream_and_its_truth(tmp_path):
-    result = CliRunner().invoke(namesake, ["synthesise", "-o", str(tmp_path / "out"), "--documents", "300"])
+    result = CliRunner().invoke(namesake, ["synthesise", "-o", str(tmp_path / "out"), "--posts", "300"])
     assert result.exit_code == 0, result.output
     stream = list(made_up_stream(300, 1))
     assert list(read_documents(tmp_path / "out/documents.jsonl")) == [document for document, _ in stream]

@@ -86,7 +86,7 @@ def test_a_restore_brings_back_no_revoked_token_and_does_not_turn_accounts_off(p
 def test_a_damaged_or_lost_project_is_restored(project, run, tmp_path):
     label_posts(project)
     expected = gold(project)
-    run("backup", "--corpus", "-o", tmp_path / "whole copy")
+    run("backup", "--with-corpus", "-o", tmp_path / "whole copy")
     project.close()
     (project.folder / ANNOTATIONS_FILE).write_bytes(b"overwritten" * 999)
     with pytest.raises(Damaged, match="namesake restore"):
@@ -184,7 +184,7 @@ def test_processes_may_create_one_project_at_once(tmp_path):
 )
 def test_each_check_finds_its_fault(project, run, file, damage, check):
     label_posts(project)
-    assert run("check", "--corpus").exit_code == 0
+    assert run("check", "--with-corpus").exit_code == 0
     edit(project.folder / file, damage)
     result = run("check", "--json")
     assert result.exit_code == 1

@@ -8,10 +8,12 @@ SHOWN = 10
 
 
 @click.command()
-@click.option("--corpus", is_flag=True, help="Also read the whole corpus file for damage, which is slow.")
+@click.option(
+    "--with-corpus", is_flag=True, help="Also read the whole corpus file for damage, which is slow."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print every problem, as JSON.")
 @click.pass_obj
-def command(folder: Path, corpus: bool, as_json: bool) -> None:
+def command(folder: Path, with_corpus: bool, as_json: bool) -> None:
     """Check the log against the state, and the labels against the posts.
 
     It changes nothing. The exit status is 1 if it finds a problem.
@@ -20,7 +22,7 @@ def command(folder: Path, corpus: bool, as_json: bool) -> None:
     from annotator.store.project import Project
 
     with Project(folder) as project:
-        found = check_project(project, corpus)
+        found = check_project(project, with_corpus)
     sound = not any(found.values())
     if as_json:
         checks = [{"check": title, "problems": problems} for title, problems in found.items()]

@@ -8,9 +8,9 @@ from cdc_core.formats.clustering_forms import form_named_by
 @click.argument("file", type=FILE)
 @click.option("-o", "--output", type=click.Path(dir_okay=False), required=True, help="- is standard output.")
 @click.option("--format", type=FORM, help="The format to write.  [default: as the output's name says]")
-@click.option("--from", "source_format", type=FORM, help="The file's format, if it is not recognised.")
+@click.option("--input-format", type=FORM, help="The file's format, if it is not recognised.")
 @reader_options
-def command(file: str, output: str, format: str | None, source_format: str | None, reader: Reader) -> None:
+def command(file: str, output: str, format: str | None, input_format: str | None, reader: Reader) -> None:
     """Write gold or a response in another format."""
     from cdc_core.files import atomic_output
     from cdc_core.formats.clusterings import clustering_text
@@ -18,7 +18,7 @@ def command(file: str, output: str, format: str | None, source_format: str | Non
     format = format or form_named_by(output)
     if format is None:
         raise click.UsageError(f"The name {output!r} does not say which format to write. Give --format.")
-    clustering = reader.read(file, source_format)
+    clustering = reader.read(file, input_format)
     if format == "gold" and reader.text_of:
         clustering = clustering.with_texts(reader.text_of)
     with atomic_output(output) as out:

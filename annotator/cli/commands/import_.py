@@ -7,6 +7,7 @@ import click
 from annotator.cli.corpus_work import ProblemWarnings, corpus_progress, counted, give_way_to_annotators
 from annotator.cli.parallel import parallel_options
 from annotator.cli.reading import reading_options
+from annotator.cli.terminal import warn
 from cdc_core.errors import InputError
 from cdc_core.extraction.extractors import DEFAULT_EXTRACTOR, EXTRACTOR_CHOICES
 from cdc_core.formats.documents import ReadOptions, document_files
@@ -69,14 +70,18 @@ def command(
         Project(folder, create=True) as project,
         corpus_progress("Run the same command to carry on.") as progress,
     ):
+        if project.is_demo:
+            warn(f"{folder} is the demo, so these posts join its made-up ones. --project names another.")
         report = import_files(project, paths, options, progress, ProblemWarnings())
     if report.resumed:
         click.echo("Carried on from an interrupted import. The counts are for this part only.", err=True)
     click.echo(json.dumps({name: getattr(report, name) for name in _COUNTS}) if as_json else _summary(report))
     if report.unreadable:
         raise InputError("\n".join([*report.unreadable, "The other files were imported."]))
-    if report.errors and not (report.documents or report.duplicates or report.skipped or report.resumed):
-        raise InputError("No row could be imported. The warnings above say why.")
+    if not (report.documents or report.duplicates or report.skipped or report.resumed):
+        if report.errors:
+            raise InputError("No row could be imported. The warnings above say why.")
+        warn("The input holds no posts: it is empty, or has only a header.")
 
 
 def _summary(report: "ImportReport") -> str:

@@ -13,16 +13,12 @@ from annotator.cli.terminal import progress_bars
     required=True,
     help="The folder for documents.jsonl and truth.tsv.",
 )
-@click.option(
-    "--documents", type=click.IntRange(min=1), default=4000, show_default=True, help="How many posts."
-)
+@click.option("--posts", type=click.IntRange(min=1), default=4000, show_default=True, help="How many posts.")
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same stream.")
-def command(output: Path, documents: int, seed: int) -> None:
+def command(output: Path, posts: int, seed: int) -> None:
     """Write a made-up stream of posts, and the person behind each mention."""
     from cdc_core.synthetic.files import write_made_up_stream
 
     with progress_bars() as progress:
-        write_made_up_stream(output, documents, seed, progress)
-    click.echo(
-        f"Wrote {documents:,} made-up posts to {output / 'documents.jsonl'}, and {output / 'truth.tsv'}."
-    )
+        write_made_up_stream(output, posts, seed, progress)
+    click.echo(f"Wrote {posts:,} made-up posts to {output / 'documents.jsonl'}, and {output / 'truth.tsv'}.")

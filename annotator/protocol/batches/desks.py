@@ -15,7 +15,7 @@ from annotator.protocol.context import Integers
 from annotator.store.project import Project
 from cdc_core.documents import Mention
 
-FIRST_WINDOW = 4_000  # read while a request waits
+FIRST_WINDOW = 3_000  # read while a request waits
 WINDOW = 30_000
 MOST_HELD = 200_000  # occurrences in the models of all names
 LEASE_SECONDS = 600.0
@@ -25,9 +25,8 @@ _REMEMBERED = 20
 @dataclass
 class _Lease:
     until: float = 0
-    batches: deque[list[Mention]] = field(
-        default_factory=lambda: deque(maxlen=_REMEMBERED)
-    )  # the last is held
+    # The last is held.
+    batches: deque[list[Mention]] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
 
 
 class Desk:
@@ -40,9 +39,9 @@ class Desk:
         self._coming: Future[Plan] | None = None
         self._leases: dict[str, _Lease] = {}
 
-    def prepare(self) -> None:
-        """Starts on a whole window in the background."""
-        if self._coming is not None:
+    def look_ahead(self, model: NameModel) -> None:
+        """Starts on a whole window in the background, if the model's is running out."""
+        if self._coming is not None or not model.window.unseen or model.undecided.sum() >= WINDOW / 4:
             return
         coming = self._coming = Future()
 
@@ -73,12 +72,10 @@ class Desk:
         with self.project.reading() as connection:
             if not (ready and self.loaded and self.loaded.catch_up(connection)):
                 self.loaded, self._plan = NameModel(self.project, self.key, FIRST_WINDOW, hurried=True), None
-        left = self.loaded.undecided.sum()
-        if self.loaded.window.unseen and left < WINDOW / 4:
-            self.prepare()
-            if not left:
-                self._take_coming()
-                return self.model()
+        if self.loaded.window.unseen and not self.loaded.undecided.any():
+            self.look_ahead(self.loaded)
+            self._take_coming()
+            return self.model()
         return self.loaded
 
     def plan(self, model: NameModel) -> Plan:

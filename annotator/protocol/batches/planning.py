@@ -15,7 +15,7 @@ from annotator.protocol.rows import BATCH_ROWS
 
 SURE = 0.5
 _CERTAIN = 0.8
-_OFTEN_SHARED = 0.08  # past this rate, a full name is not taken to be one person
+_OFTEN_SHARED = 0.2  # past this rate, a full name is not taken to be one person
 _ALIKE = 0.25  # the mean cosine that makes a group of bare rows
 _LINKED = 0.6  # over the root of the number of clues, the cosine that links two rows of a full name
 _MOST_COMPARED = 400

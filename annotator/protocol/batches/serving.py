@@ -74,6 +74,7 @@ def next_batch(project: Project, name: str, holder: str) -> NameBatch:
         batch.suggestions = [person.id for person in batch.people] if suggesting else []
         if rest := rest_of(model, int(np.bincount(model.kind[rows]).argmax())):
             batch.group = LargeGroup(rest.token, int(model.undecided[rest.rows].sum()), rest.entity)
+        desk.look_ahead(model)  # last, as it would share the interpreter with this request
         return batch
 
 
@@ -96,14 +97,6 @@ def rest_of_group(project: Project, name: str, token: str) -> list[Target]:
                 "That group can no longer be labelled unread, as its labels have changed. Read on."
             )
         return [Target(*each.mention) for row in rest.rows for each in model.open_part(row)]
-
-
-def prepare_name(project: Project, key: str) -> None:
-    """Starts to build the name's model in the background, so that its first batch is quick."""
-    desk = project.held(Desks).open(key)
-    with desk.lock:
-        if not desk.ready:
-            desk.prepare()
 
 
 class _Tally:

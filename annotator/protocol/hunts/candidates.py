@@ -1,6 +1,7 @@
 """The spans of a post that may be the person."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from annotator.corpus.tokens import SIGILS, Token, spaced_terms, tokens
@@ -17,6 +18,24 @@ class Candidate(NamedTuple):
     occurrence: Occurrence
     spelling: str  # with its sign, if it is a handle or a hashtag
     form: Form | None  # None for a mention that is nothing like their names
+
+
+class Post:
+    """A document with its tokens, as it is searched again whenever the person's forms change."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.plain = plain(document.text)
+        self.terms = spaced_terms(document.text).split()
+        people = (span for span in document.mentions or () if span.type == PERSON)
+        self.marked = [Occurrence(document, span.start, span.end) for span in people]
+        self.spellings = [
+            _sign(document.text, each.start) + each.spelling.lstrip("#@") for each in self.marked
+        ]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return list(tokens(self.document.text))
 
 
 def _sign(text: str, start: int) -> str:
@@ -42,28 +61,29 @@ def _with_first_name(text: str, before: Token, token: Token, forms: Forms) -> in
     return token.start
 
 
-def _unmarked(post: Document, forms: Forms, phrases: Phrases) -> Iterator[tuple[int, int, str]]:
-    if phrases.keys().isdisjoint(spaced_terms(post.text).split()):
+def _unmarked(post: Post, forms: Forms, phrases: Phrases) -> Iterator[tuple[int, int, str]]:
+    if phrases.keys().isdisjoint(post.terms):
         return
-    found = list(tokens(post.text))
+    text, found = post.document.text, post.tokens
     terms = tuple(token.term for token in found)
-    taken = [(span.start, span.end) for span in post.mentions or () if span.type == PERSON]
-    # The longest first, so that "Dave Cameron" is not cut short at "Dave".
+    taken = [(each.start, each.end) for each in post.marked]
     spans = []
-    for at, token in enumerate(found):
-        wanted = next(
-            (each for each in phrases.get(token.term, ()) if terms[at : at + len(each)] == each), None
-        )
+    for at in [at for at, term in enumerate(terms) if term in phrases]:
+        token = found[at]
+        if any(start <= token.start and token.end <= end for start, end in taken):
+            continue
+        # The longest first, so that "Dave Cameron" is not cut short at "Dave".
+        wanted = next((each for each in phrases[token.term] if terms[at : at + len(each)] == each), None)
         if wanted is None:
             continue
         if token.term.startswith(SIGILS):
-            spans.append((*_name_inside(post.text, token, forms), token.term))
+            spans.append((*_name_inside(text, token, forms), token.term))
             continue
-        start = _with_first_name(post.text, found[at - 1], token, forms) if at else token.start
+        start = _with_first_name(text, found[at - 1], token, forms) if at else token.start
         end = found[at + len(wanted) - 1].end
-        spans.append((start, end, plain(post.text[start:end])))
+        spans.append((start, end, plain(text[start:end])))
         if start != token.start:
-            spans.append((token.start, end, plain(post.text[token.start : end])))
+            spans.append((token.start, end, plain(text[token.start : end])))
     for start, end, spelling in sorted(spans, key=lambda span: span[0] - span[1]):
         if not any(start < other_end and other_start < end for other_start, other_end in taken):
             taken.append((start, end))
@@ -71,14 +91,11 @@ def _unmarked(post: Document, forms: Forms, phrases: Phrases) -> Iterator[tuple[
 
 
 def candidates_in(
-    post: Document, forms: Forms, phrases: Phrases, form_of: Callable[[str], Form | None]
+    post: Post, forms: Forms, phrases: Phrases, form_of: Callable[[str], Form | None]
 ) -> Iterator[Candidate]:
     """Every person mention that is marked, and every unmarked place where one of the phrases stands."""
-    for span in post.mentions or ():
-        if span.type == PERSON:
-            occurrence = Occurrence(post, span.start, span.end)
-            spelling = _sign(post.text, span.start) + occurrence.spelling.lstrip("#@")
-            yield Candidate(occurrence, spelling, form_of(spelling))
+    for occurrence, spelling in zip(post.marked, post.spellings, strict=True):
+        yield Candidate(occurrence, spelling, form_of(spelling))
     for start, end, spelling in _unmarked(post, forms, phrases):
         if form := form_of(spelling):
-            yield Candidate(Occurrence(post, start, end, missed=True), spelling, form)
+            yield Candidate(Occurrence(post.document, start, end, missed=True), spelling, form)

@@ -89,8 +89,8 @@ class Forms:
 
     @property
     def signature(self) -> tuple[object, ...]:
-        """While this stands, so does the form of every spelling."""
-        return self.typed, set(self.labelled), self.names, self.firsts, self.own_words
+        """While this stands, so does the form of every spelling that has not been labelled."""
+        return self.typed, self.names, self.firsts, self.own_words
 
     def _derived(self, word: str) -> bool:
         return any(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from annotator.corpus.connections import as_json
 from annotator.corpus.postings import Rows, matching, matching_any, phrase, select_rows
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
-from annotator.corpus.vocabulary import load_term_counts, terms_containing
+from annotator.corpus.vocabulary import load_term_counts, spelling_counts, terms_containing
 from annotator.protocol.context import AUTHOR
 from annotator.protocol.hunts.forms import SHORTEST_NEAR, Form, Forms, squeezed
 from annotator.protocol.hunts.near import Near, all_near_terms, close_terms
@@ -28,11 +28,6 @@ class Lead(NamedTuple):
     marked: bool
     form: Form
     documents: int
-
-
-def spelling_counts(db: sqlite3.Connection, spellings: Iterable[str]) -> dict[str, int]:
-    query = "SELECT s.spelling, s.mentions FROM json_each(?) j CROSS JOIN spellings s ON s.spelling = j.value"
-    return dict(db.execute(query, (as_json(spellings),)))
 
 
 def _spellings_starting(db: sqlite3.Connection, starts: Iterable[str]) -> dict[str, int]:

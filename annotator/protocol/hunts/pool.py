@@ -15,16 +15,16 @@ from annotator.corpus.connections import reading
 from annotator.corpus.documents import corpus_totals, corpus_version, load_documents, load_rows
 from annotator.corpus.postings import NO_ROWS, Rows, matching_any, union
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
+from annotator.corpus.vocabulary import spelling_counts
 from annotator.protocol.answers import Label, Tail, label_over, labels_in
 from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
-from annotator.protocol.hunts.candidates import Candidate, candidates_in
+from annotator.protocol.hunts.candidates import Candidate, Post, candidates_in
 from annotator.protocol.hunts.forms import NEAR_METHODS, Form
 from annotator.protocol.hunts.leads import (
     Lead,
     Searcher,
     period_rows,
     phrases_by_first_term,
-    spelling_counts,
     thread_rows,
 )
 from annotator.protocol.hunts.profile import Profile
@@ -32,7 +32,7 @@ from annotator.protocol.hunts.ranking import OFFERED, SHARPNESS, TELLING, UNRELA
 from annotator.protocol.hunts.timeline import Period, timeline
 from annotator.protocol.rows import Occurrence
 from annotator.store.project import Project
-from cdc_core.documents import Document
+from cdc_core.text.folding import WORD
 
 PAGE = 200
 _SEARCHED_CLUES = 48
@@ -68,7 +68,7 @@ class Pool:
 
     def __init__(self, project: Project, entity: str, scope: Scope) -> None:
         self.project, self.entity, self.scope, self.lock = project, entity, scope, threading.Lock()
-        self.posts: dict[int, Document] = {}
+        self.posts: dict[int, Post] = {}
         self._version: int | None = None
         self._tail: Tail | None = None
 
@@ -81,7 +81,10 @@ class Pool:
         self._docs: set[str] = set()
         self._labels: dict[str, list[Label]] = {}
         self._candidates: dict[int, list[Candidate]] = {}
-        self._signature: object = None
+        self._names: object = None
+        self._spellings: set[str] = set()
+        self.leads: list[Lead] = []
+        self.has_read_a_page = False
         self._marked: dict[str, int] = {}
         self._unmarked: dict[str, int] = {}
         self._mentions = corpus_totals(self.project).mentions
@@ -104,10 +107,7 @@ class Pool:
         if len(times) > 3:
             self.busy = [period for period in timeline(self.project, times) if period.busy]
         with reading(self.project) as db:
-            if (signature := (profile.forms.signature, finished)) != self._signature:
-                self._signature = signature
-                self._follow(self.searcher.leads(db, profile.forms, finished))
-                self._find_candidates(db, self.posts)
+            self._follow_forms(db, finished)
             judged = (each.document.id for each in profile.examples + profile.counter_examples)
             self._read(db, list(load_rows(db, set(judged) - self._docs).values()))
         self.ranker = Ranker(profile, self._marked, self._unmarked, self._mentions, self.busy)
@@ -121,6 +121,26 @@ class Pool:
         )
         self._ranked: dict[int, list[Ranked]] = {}
         self._queue: Rows | None = None
+
+    def _follow_forms(self, db: sqlite3.Connection, finished: set[str]) -> None:
+        """While the person's names stand, a new spelling matters only to the posts that hold it."""
+        forms = self.profile.forms
+        names, spellings = (forms.signature, finished), set(forms.labelled)
+        if (names, spellings) == (self._names, self._spellings):
+            return
+        before = {lead.text for lead in self.leads}
+        self._follow(self.searcher.leads(db, forms, finished))
+        posts = self.posts
+        if names == self._names:
+            changed = (spellings ^ self._spellings) | (before ^ {lead.text for lead in self.leads})
+            words = [WORD.findall(text) for text in changed]
+            posts = {
+                row: post
+                for row, post in posts.items()
+                if any(all(word in post.plain for word in some) for some in words)
+            }
+        self._names, self._spellings = names, spellings
+        self._find_candidates(db, posts)
 
     def _follow(self, leads: list[Lead]) -> None:
         forms, term = self.profile.forms, self.scope.term
@@ -142,7 +162,7 @@ class Pool:
         words = f" {spaced_terms(spelling.lstrip('#@'))} "
         return any(f" {' '.join(terms).lstrip('#@')} " in words for terms in self._typed)
 
-    def _find_candidates(self, db: sqlite3.Connection, posts: dict[int, Document]) -> None:
+    def _find_candidates(self, db: sqlite3.Connection, posts: dict[int, Post]) -> None:
         for row, post in posts.items():
             self._candidates[row] = list(
                 candidates_in(post, self.profile.forms, self._phrases, self._form_of)
@@ -154,9 +174,9 @@ class Pool:
     def _read(self, db: sqlite3.Connection, rows: list[int]) -> None:
         if not rows:
             return
-        posts = load_documents(db, rows)
+        posts = {row: Post(document) for row, document in load_documents(db, rows).items()}
         self.posts |= posts
-        docs = [post.id for post in posts.values()]
+        docs = [post.document.id for post in posts.values()]
         self._docs.update(docs)
         with self.project.reading() as connection:
             self._labels |= labels_in(connection, docs)
@@ -247,6 +267,7 @@ class Pool:
                 self._queue = self._line_up(db, everything)
             page, self._queue = self._queue[:size], self._queue[size:]
             self._read(db, page.tolist())
+        self.has_read_a_page = True
         return len(self._queue)
 
     def unread_by_channel(self) -> dict[str, int]:
@@ -262,7 +283,7 @@ class Pool:
         }
 
     def _rank_post(self, row: int) -> list[Ranked]:
-        post, found = self.posts[row], self._candidates[row]
+        post, found = self.posts[row].document, self._candidates[row]
         if not found and self.scope.is_period and post.id not in self._labels:
             return [self.ranker.rank(Candidate(Occurrence(post, 0, 0), "", None))]
         return [

@@ -20,6 +20,7 @@ from cdc_core.errors import InputError
 MOST_AUDITED = 50_000  # posts
 _MOST_POOLS = 12
 _REPEAT = 0.5
+_AMPLE = 2  # likely candidates for each row wanted, as copies will fold
 _MOST_POSTS = 100_000  # in all pools but the one in use
 _BARREN_PAGES = 5  # after this many with nothing likely, the less promising pages are not read either
 
@@ -59,6 +60,11 @@ def fill(pool: Pool, wanted: int = BATCH_ROWS) -> tuple[list[Ranked], int]:
     least = OFFERED if pool.scope == Scope() else 0
     offered: list[Ranked] = []
     barren = 0
+    if pool.has_read_a_page:
+        unread = pool.read_page(0)
+        known = [each for each in pool.ranked() if each.chance >= least]
+        if sum(each.chance >= LIKELY for each in known) >= _AMPLE * wanted:
+            return known, unread
     while True:
         unread, before = pool.read_page(PAGE * (1 + barren)), len(offered)
         offered = [each for each in pool.ranked() if each.chance >= least]

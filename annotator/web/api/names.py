@@ -4,11 +4,9 @@ from msgspec import Struct
 from annotator.actors import Role
 from annotator.decisions.requests import Name
 from annotator.protocol import names
-from annotator.protocol.batches.serving import prepare_name
 from annotator.protocol.names import Closing, NameRecord
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, json_api
-from cdc_core.text.folding import plain
 
 blueprint = Blueprint("names", __name__)
 
@@ -27,9 +25,7 @@ class StartedNames(Struct):
 @json_api
 def start(body: NewName) -> NameRecord:
     """Starts a name chosen by hand. Starting it again changes nothing."""
-    record = names.start_name(current_project(), current_actor(), body.name, body.suggestions)
-    prepare_name(current_project(), plain(record.name))
-    return record
+    return names.start_name(current_project(), current_actor(), body.name, body.suggestions)
 
 
 @blueprint.get("/names")

@@ -3,7 +3,6 @@ from flask import Blueprint, render_template
 from annotator.actors import Role
 from annotator.corpus.documents import corpus_totals
 from annotator.protocol.standing import project_standing
-from annotator.runs.demo import is_demo
 from annotator.web.access import allow
 from annotator.web.requests import current_project
 
@@ -18,5 +17,5 @@ def home() -> str:
         "annotate/home.html",
         totals=corpus_totals(project),
         standing=project_standing(project),
-        made_up=is_demo(project),
+        made_up=project.is_demo,
     )

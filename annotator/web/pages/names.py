@@ -10,7 +10,6 @@ from annotator.actors import Role
 from annotator.decisions.requests import Name
 from annotator.errors import Refusal
 from annotator.protocol import drawing
-from annotator.protocol.batches.serving import prepare_name
 from annotator.protocol.names import name_record, start_name
 from annotator.protocol.standing import name_standings
 from annotator.web.access import allow, current_actor
@@ -106,6 +105,4 @@ def gazetteer() -> Response:
 @blueprint.get("/names/<name>/label")
 @allow(Role.ANNOTATOR)
 def label(name: str) -> str:
-    record = name_record(current_project(), name)
-    prepare_name(current_project(), plain(record.name))
-    return render_template("annotate/label.html", name=record)
+    return render_template("annotate/label.html", name=name_record(current_project(), name))
