@@ -96,7 +96,7 @@ def day_date(number: int) -> date:
 
 # No token of a text starts with `=`, `%` or `$`, so these cannot be mistaken for one.
 def author_token(author: str) -> str:
-    name = plain(author).removeprefix("@")
+    name = author.lower() if author.isascii() and author.isalnum() else plain(author).removeprefix("@")
     return f"={name}" if name.isalnum() else f"=={name.encode().hex()}"
 
 

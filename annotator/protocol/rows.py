@@ -104,7 +104,7 @@ class BatchRow(Struct):
     channel: str
     missed: bool = False  # the post does not have it marked
     doubtful: bool = False
-    likely: bool = False  # in a hunt, whether it is probably the person
+    likely: bool = False  # whether it is probably the hunt's person, or the same as the rest of its batch
     why: str = ""
 
 

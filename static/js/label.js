@@ -46,7 +46,10 @@ function bestName(rows) {
 /** Whom Enter chooses: a person, "new", or null when it has to ask. */
 function usual() {
   if (!suggesting() || !view.ranked) return null;
-  return view.people[0]?.likely ? view.people[0] : "new";
+  if (view.people[0]?.likely) return view.people[0];
+  // The people were ranked before any span was corrected.
+  const corrected = list.ticked.some((row) => row.corrected) && bestName(list.ticked).toLowerCase();
+  return view.people.find((person) => person.name.toLowerCase() === corrected) ?? "new";
 }
 
 function draw() {
@@ -85,7 +88,7 @@ function draw() {
 function showBatch(batch) {
   view = { ...batch, ranked: true };
   for (const person of batch.people) seen.set(person.id, person);
-  list.show(batch.rows.map((row) => ({ ...row, channel: "name", ticked: true })));
+  list.show(batch.rows.map((row) => ({ ...row, channel: "name", ticked: row.likely })));
   if (batch.rows.length) return;
   const ending = batch.remaining ? "held" : batch.total ? "finished" : "absent";
   fill(byId("no-rows"), byId(ending).content.cloneNode(true));

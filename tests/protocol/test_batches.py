@@ -105,6 +105,19 @@ def test_a_person_from_another_name_is_suggested_by_their_alias(worker):
     assert [(p["id"], p["likely"]) for p in worker.next()["people"]] == [(entity, True)]
 
 
+def test_a_person_met_by_the_bare_name_is_suggested_for_their_full_name(worker):
+    entity = worker.person("Roger Valdane", worker.add("hello [Roger]"))
+    worker.add(*tennis(3))
+    assert [(p["id"], p["likely"]) for p in worker.next()["people"]] == [(entity, True)]
+
+
+def test_a_bare_name_that_is_probably_someone_else_comes_unticked(worker):
+    worker.add_filler()
+    worker.add(*tennis(6), *cartoon(5), "[Roger] lost his jetpack", "hello [Roger]")
+    rows = [row for batch in worker.skip_all() for row in batch]
+    assert [(row["text"], row["doubtful"]) for row in rows if not row["likely"]] == [("hello Roger", True)]
+
+
 def test_each_annotator_holds_a_batch_until_it_is_abandoned(worker, monkeypatch):
     worker.add(*tennis(30))
     ann, bob = (places(worker.next(client=name)["rows"]) for name in ("ann", "bob"))

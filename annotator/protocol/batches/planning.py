@@ -14,7 +14,7 @@ from annotator.protocol.context import Integers
 from annotator.protocol.rows import BATCH_ROWS
 
 SURE = 0.5
-_CERTAIN = 0.8
+CERTAIN = 0.8
 _OFTEN_SHARED = 0.2  # past this rate, a full name is not taken to be one person
 _ALIKE = 0.25  # the mean cosine that makes a group of bare rows
 _LINKED = 0.6  # over the root of the number of clues, the cosine that links two rows of a full name
@@ -102,7 +102,7 @@ class Plan:
         Clusters(model, owner).teach()
         form_clusters(_further_bearers(model, loose))
         match(loose)
-        certain = loose[self.chance[loose] >= _CERTAIN]
+        certain = loose[self.chance[loose] >= CERTAIN]
         if len(certain):  # they bring words of their own
             owner[certain] = self.cluster[certain]
             match(loose)

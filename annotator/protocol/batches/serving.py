@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from msgspec import Struct, field
+from numpy.typing import NDArray
 
 from annotator.decisions.changes import position
 from annotator.decisions.names import started_name
@@ -14,7 +15,7 @@ from annotator.protocol.batches.desks import Desks
 from annotator.protocol.batches.large_groups import find_rest, rest_of
 from annotator.protocol.batches.model import NameModel
 from annotator.protocol.batches.occurrences import posts_with
-from annotator.protocol.batches.planning import SURE
+from annotator.protocol.batches.planning import CERTAIN, SURE
 from annotator.protocol.batches.suggestions import Suggestion, by_size, suggest
 from annotator.protocol.context import Integers
 from annotator.protocol.rows import BATCH_ROWS, BatchRow, shown_row
@@ -50,6 +51,11 @@ def _people(project: Project, model: NameModel, rows: Integers, suggesting: bool
         return suggest(connection, model, rows) if suggesting else by_size(connection, model)
 
 
+def _standing_out(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A mark that every row of a batch has says nothing."""
+    return marked & (not marked.all())
+
+
 def next_batch(project: Project, name: str, holder: str) -> NameBatch:
     """Doubtful rows come last. No two holders have the same row."""
     key, suggesting = _started(project, name)
@@ -62,13 +68,17 @@ def next_batch(project: Project, name: str, holder: str) -> NameBatch:
         if not len(rows):
             batch.held_by_others = decided < total
             return batch
-        doubtful = (chance[rows] < SURE) | model.unusual[rows]
-        doubtful &= not doubtful.all()
-        order = np.argsort(doubtful, kind="stable")
-        rows, doubtful = rows[order], doubtful[order]
+        doubtful = _standing_out((chance[rows] < CERTAIN) | model.unusual[rows])
+        unlikely = _standing_out(chance[rows] < SURE)
+        order = np.lexsort((doubtful, unlikely))
         batch.rows = [
-            shown_row(model.open_part(row), "name", doubtful=bool(doubt))
-            for row, doubt in zip(rows, doubtful, strict=True)
+            shown_row(
+                model.open_part(rows[at]),
+                "name",
+                doubtful=bool(doubtful[at] or unlikely[at]),
+                likely=not unlikely[at],
+            )
+            for at in order
         ]
         batch.people = _people(project, model, rows, suggesting)
         batch.suggestions = [person.id for person in batch.people] if suggesting else []

@@ -68,13 +68,14 @@ def _votes(model: NameModel, rows: Integers, owner: Integers) -> tuple[Floats, f
 
 
 def _named_so(connection: Connection, model: NameModel, written: str) -> list[str]:
-    """People whom the model has not met, such as those of another name, with this name or alias."""
+    """People with this name or alias who have had no full name here: only bare ones, or another name's."""
     found = connection.exec_driver_sql(
         "SELECT id FROM entities WHERE (name LIKE ?1 OR aliases LIKE ?1) AND merged_into IS NULL "
         "ORDER BY seq DESC LIMIT 200",
         (f"%{written}%",),
     )
-    return [entity for entity in found.scalars() if entity not in model.numbers][:3]
+    in_full = set(model.person[model.kind > BARE_MISSED].tolist()) - {NOBODY}
+    return [entity for entity in found.scalars() if model.numbers.get(entity) not in in_full][:3]
 
 
 def _ruled_out(connection: Connection, model: NameModel, rows: Integers, people: list[str]) -> set[str]:
@@ -139,7 +140,8 @@ def suggest(connection: Connection, model: NameModel, rows: Integers) -> list[Su
     else:
         people += namesakes
     ruled_out = _ruled_out(connection, model, rows, people)
-    suggestions = _described(connection, model, [p for p in people if p not in ruled_out], owner, rows)
+    people = [person for person in dict.fromkeys(people) if person not in ruled_out]
+    suggestions = _described(connection, model, people, owner, rows)
     for first in suggestions[:1]:
         first.likely = first.id in likely
     return suggestions
