@@ -6,10 +6,6 @@ CORPUS is a folder with documents.jsonl and truth.tsv. docs/batches-and-hunts.md
 """
 
 import argparse
-import http.client
-import json
-import re
-import subprocess
 import tempfile
 import time
 import uuid
@@ -18,6 +14,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from measure import NAMESAKE, machine, measure, verdict
+from serving import Client, served
 
 from cdc_core.formats.clusterings import read_clustering
 
@@ -41,14 +38,12 @@ def decisions_for(people):
 
 class Sitting:
     def __init__(self, port, truth):
-        self.server, self.truth = http.client.HTTPConnection("127.0.0.1", port), truth
+        self.server, self.truth = Client(port), truth
         self.ids, self.batches, self.first_guesses, self.waits, self.hunted_rows = {}, [], [], [], 0
 
     def ask(self, path, body=None):
-        payload, began = None if body is None else json.dumps(body), time.perf_counter()
-        headers = {"Content-Type": "application/json"}
-        self.server.request("POST" if payload else "GET", f"/api/v1/{path}", payload, headers)
-        reply = json.load(self.server.getresponse())
+        began = time.perf_counter()
+        _, reply = self.server.call(path, body)
         if "error" in reply:
             raise SystemExit(f"{path}: {reply['error']['message']}")
         if path.endswith("/next"):
@@ -144,24 +139,17 @@ def main():
     parser.add_argument("--least-gap", type=float, default=0.5, help="the target for gap closed")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        namesake = [*NAMESAKE, "--project", str(args.project or Path(scratch, "project"))]
+        folder = args.project or Path(scratch, "project")
         if not args.project:
-            measure(*namesake, "import", args.corpus / "documents.jsonl")
+            measure(*NAMESAKE, "--project", folder, "import", args.corpus / "documents.jsonl")
         truth = read_clustering(args.corpus / "truth.tsv").to_mapping()
-        command = [*namesake, "serve", "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
-            try:
-                port = next(
-                    found[1] for line in server.stdout if (found := re.search(r"http://\S+:(\d+)", line))
-                )
-                sitting = Sitting(int(port), truth)
-                entities = {entity for name in args.names for entity in sitting.label(name)}
-                kept = {person for person, entity in sitting.ids.items() if entity in entities}
-                for person in sorted(kept):
-                    sitting.hunt(person)
-                report(sitting, kept, args.least_gap)
-            finally:
-                server.terminate()
+        with served(folder) as (_, port):
+            sitting = Sitting(port, truth)
+            entities = {entity for name in args.names for entity in sitting.label(name)}
+            kept = {person for person, entity in sitting.ids.items() if entity in entities}
+            for person in sorted(kept):
+                sitting.hunt(person)
+            report(sitting, kept, args.least_gap)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ Labels go to a scratch project that shares its corpus file. It runs on Linux.
 """
 
 import argparse
-import http.client
 import json
 import random
 import re
@@ -25,6 +24,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from measure import NAMESAKE, machine, verdict
+from serving import Client, served
 
 from annotator.corpus.documents import corpus_totals
 from annotator.store.project import CORPUS_FILE, Project
@@ -34,25 +34,20 @@ IMPORTED_MEANWHILE = 450_000  # enough for a commit to fall among the saves
 TARGET_MS = {"name search": 100, "terms": 100, "next batch": 100, "save": 20, "page": 300}
 
 
-class Client:
+class TimedClient(Client):
     def __init__(self, port: int, server: int) -> None:
-        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+        super().__init__(port)
         self.times: dict[str, list[tuple[float, str]]] = defaultdict(list)
         self.cpu: dict[str, list[float]] = defaultdict(list)
         self.server_clock = ~server << 3 | 2  # Linux's id for the CPU clock of that process
 
     def fetch(self, kind: str, path: str, body: object = None) -> bytes:
-        payload = None if body is None else json.dumps(body)
         began, cpu_before = time.perf_counter(), time.clock_gettime(self.server_clock)
-        self.connection.request(
-            "POST" if payload else "GET", path, payload, {"Content-Type": "application/json"}
-        )
-        reply = self.connection.getresponse()
-        data = reply.read()
+        status, data = self.request(path, body)
         self.times[kind].append((1000 * (time.perf_counter() - began), path))
         self.cpu[kind].append(1000 * (time.clock_gettime(self.server_clock) - cpu_before))
-        if reply.status >= 400:
-            raise RuntimeError(f"{path}: {reply.status} {data[:300]!r}")
+        if status >= 400:
+            raise RuntimeError(f"{path}: {status} {data[:300]!r}")
         return data
 
     def api(self, kind: str, route: str, body: object = None, **query: object) -> Any:
@@ -76,7 +71,7 @@ def full_names(posts: list[dict[str, Any]]) -> list[str]:
     return [name for name, _ in counts.most_common()]
 
 
-def look_up(client: Client, names: list[str], posts: list[dict[str, Any]]) -> None:
+def look_up(client: TimedClient, names: list[str], posts: list[dict[str, Any]]) -> None:
     """No search is made twice, as the server remembers the latest."""
     rng = random.Random(1)
     chosen = names[:30] + rng.sample(names[30:], 30)
@@ -106,7 +101,7 @@ def look_up(client: Client, names: list[str], posts: list[dict[str, Any]]) -> No
         )
 
 
-def annotate(client: Client, names: list[str]) -> tuple[str, list[dict[str, Any]]]:
+def annotate(client: TimedClient, names: list[str]) -> tuple[str, list[dict[str, Any]]]:
     """Labels batches of three names and hunts their people. Returns a person and mentions left to label."""
     for name in (names[0], names[20], names[200]):
         first = name.split()[0]
@@ -139,7 +134,7 @@ def annotate(client: Client, names: list[str]) -> tuple[str, list[dict[str, Any]
     ][:20]
 
 
-def visit_pages(client: Client) -> None:
+def visit_pages(client: TimedClient) -> None:
     """Follows links from the home page, two pages of each kind."""
     waiting, seen, kinds = ["/"], {"/"}, Counter[str]()
     while waiting:
@@ -157,7 +152,7 @@ def visit_pages(client: Client) -> None:
 
 
 def save_during_import(
-    client: Client, folder: Path, documents: Path, entity: str, mentions: list[Any]
+    client: TimedClient, folder: Path, documents: Path, entity: str, mentions: list[Any]
 ) -> None:
     copies, mark = folder / "copies.jsonl", uuid.uuid4().hex[:6]
     with documents.open("rb") as lines, copies.open("w") as output:
@@ -175,7 +170,7 @@ def save_during_import(
     assert importing.returncode == 0
 
 
-def report(client: Client, documents: int) -> None:
+def report(client: TimedClient, documents: int) -> None:
     for kind, taken in client.times.items():
         taken.sort()
         median, p95, (longest, path) = taken[len(taken) // 2][0], taken[int(0.95 * len(taken))][0], taken[-1]
@@ -211,9 +206,8 @@ def main() -> None:
         with Project(folder, create=True) as project:
             documents = corpus_totals(project).documents
         print(f"{documents:,} documents; {machine()}")
-        command = [*NAMESAKE, "--project", folder, "serve", "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            client = Client(int(re.findall(r":(\d+)/", server.stdout.readline())[-1]), server.pid)
+        with served(folder) as (server, port):
+            client = TimedClient(port, server.pid)
             try:
                 look_up(client, names, posts)
                 if not args.search_only:
@@ -221,7 +215,6 @@ def main() -> None:
                     visit_pages(client)
                     save_during_import(client, folder, file, entity, mentions)
             finally:
-                server.terminate()
                 report(client, documents)
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"largest process: {peak:,.0f} MB; {machine()}")

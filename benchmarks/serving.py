@@ -49,9 +49,13 @@ class Client:
             {"Authorization": f"Bearer {token}"} if token else {}
         )
 
-    def call(self, path: str, body: object = None) -> tuple[int, Any]:
+    def request(self, address: str, body: object = None) -> tuple[int, bytes]:
         """With a body, a POST."""
         sent = None if body is None else json.dumps(body).encode()
-        self.connection.request("POST" if sent else "GET", f"/api/v1/{path}", sent, self.headers)
+        self.connection.request("POST" if sent else "GET", address, sent, self.headers)
         reply = self.connection.getresponse()
-        return reply.status, json.loads(reply.read())
+        return reply.status, reply.read()
+
+    def call(self, path: str, body: object = None) -> tuple[int, Any]:
+        status, reply = self.request(f"/api/v1/{path}", body)
+        return status, json.loads(reply)

@@ -77,7 +77,7 @@ def edit(context: Context, decision: requests.Edit) -> list[Change]:
     seen = _BLANK | _tidied(decision.was or Dossier())
     if unseen := [field for field in wanted if row[field] not in (seen[field], wanted[field])]:
         raise Conflict(
-            f"The {unseen[0]} of {row['name']} has changed meanwhile, to {row[unseen[0]]!r}.",
+            f"Someone has meanwhile changed the {unseen[0]} of {row['name']} to {row[unseen[0]]!r}.",
             use_mine={"was": {field: row[field] for field in wanted}},
         )
     return updating("entities", (decision.entity,), row, **wanted)

@@ -10,8 +10,8 @@ from cdc_core.resolvers.settings import Answers, Method, Setting
 from cdc_core.resolvers.streaming.similarity import CONTEXT_WEIGHT, TOLERANCE
 
 if TYPE_CHECKING:
-    from cdc_core.resolvers.streaming.compiling import Array
     from cdc_core.resolvers.streaming.features import Features
+    from cdc_core.resolvers.streaming.kernels import Array
 
 MAX_MENTIONS = 20_000  # two copies of every pair's distance take 3.2 GB
 DEFAULT_THRESHOLDS = {"mt": 0.6, "mt_ct": 0.81}

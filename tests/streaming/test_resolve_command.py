@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from annotator.cli import namesake
 from cdc_core.errors import InputError
-from cdc_core.resolvers.streaming import compiling
+from cdc_core.resolvers.streaming import kernels
 
 HEADER = "doc\tstart\tend\tentity\n"
 
@@ -117,6 +117,6 @@ def test_code_is_compiled_when_no_cache_folder_can_be_written(monkeypatch):
         return 2 * number
 
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
-    function = compiling.compiled(double)
+    function = kernels.compiled(double)
     assert function(21) == 42
     assert function.stats.cache_path is None

@@ -21,7 +21,7 @@ from cdc_core.resolvers.learned.names import (
     pair_cosine,
     relate,
 )
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, prefetch
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner, prefetch
 from cdc_core.resolvers.streaming.sample import NONE, Sample, find_group, name_key
 from cdc_core.resolvers.streaming.search import (
     Scratch,

@@ -8,8 +8,8 @@ from cdc_core.resolvers.learned.candidates import Workspace, find_candidates, ne
 from cdc_core.resolvers.learned.clues import Clues, to_unit_length
 from cdc_core.resolvers.learned.memory import Memory, new_memory, remember, with_slots
 from cdc_core.resolvers.learned.model import SIGN_NAMES, LearnedModel, logit
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner
 from cdc_core.resolvers.streaming.features import WEIGHT_BITS, WEIGHT_MASK, Features
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner
 from cdc_core.resolvers.streaming.linking import LINK, Linker
 from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.policies import BuiltInPolicy, Rules, choose_slot

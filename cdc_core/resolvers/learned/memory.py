@@ -6,7 +6,7 @@ import numpy as np
 
 from cdc_core.resolvers.learned.clues import SITUATION, Clues
 from cdc_core.resolvers.learned.names import NAME
-from cdc_core.resolvers.streaming.compiling import Array, inner
+from cdc_core.resolvers.streaming.kernels import Array, inner
 from cdc_core.resolvers.streaming.sample import NONE
 
 RING_LENGTH = 16

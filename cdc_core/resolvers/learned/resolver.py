@@ -11,7 +11,7 @@ from cdc_core.resolvers.learned.clues import gather_clues
 from cdc_core.resolvers.learned.linking import LearnedLinker
 from cdc_core.resolvers.learned.memory import Memory
 from cdc_core.resolvers.learned.model import LearnedModel
-from cdc_core.resolvers.streaming.compiling import Array
+from cdc_core.resolvers.streaming.kernels import Array
 from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.resolver import StreamResolver
 

@@ -17,8 +17,8 @@ from cdc_core.progress import Progress, no_progress
 from cdc_core.resolvers.learned.clues import Clues, gather_clues
 from cdc_core.resolvers.learned.linking import LearnedLinker
 from cdc_core.resolvers.learned.model import SIGN_NAMES, SIGNS, LearnedModel
-from cdc_core.resolvers.streaming.compiling import Array
 from cdc_core.resolvers.streaming.features import Featuriser
+from cdc_core.resolvers.streaming.kernels import Array
 from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.sample import NONE
 

@@ -7,8 +7,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from cdc_core.progress import Progress, no_progress
+from cdc_core.resolvers.compiling import compiled
 from cdc_core.resolvers.pairwise.bags import Array
-from cdc_core.resolvers.pairwise.compiling import compiled
 
 Scorer = Callable[[Array, Array], Array]
 

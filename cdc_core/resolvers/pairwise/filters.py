@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cdc_core.progress import Progress
+from cdc_core.resolvers.compiling import compiled
 from cdc_core.resolvers.pairwise.bags import (
     WIDTH,
     Array,
@@ -19,7 +20,6 @@ from cdc_core.resolvers.pairwise.bags import (
     sizes,
     unit_rows,
 )
-from cdc_core.resolvers.pairwise.compiling import compiled
 from cdc_core.resolvers.pairwise.namings import Columns
 
 FILTERS = (

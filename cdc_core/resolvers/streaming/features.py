@@ -11,7 +11,7 @@ import numpy as np
 
 from cdc_core.documents import Document, Mention
 from cdc_core.errors import InputError
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner
 from cdc_core.resolvers.streaming.similarity import FREQUENCY_CELLS, MAX_TERMS
 from cdc_core.text.folding import fold
 

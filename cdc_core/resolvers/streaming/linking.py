@@ -4,8 +4,8 @@ import operator
 
 import numpy as np
 
-from cdc_core.resolvers.streaming.compiling import Array, compiled
 from cdc_core.resolvers.streaming.features import Features
+from cdc_core.resolvers.streaming.kernels import Array, compiled
 from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.policies import Arrival, BuiltInPolicy, Policy, Rules, choose_slot
 from cdc_core.resolvers.streaming.sample import NONE, Sample, admit, new_sample, with_room

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, scramble
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner, scramble
 from cdc_core.resolvers.streaming.method import StreamSettings
 from cdc_core.resolvers.streaming.sample import NONE
 from cdc_core.resolvers.streaming.similarity import TOLERANCE

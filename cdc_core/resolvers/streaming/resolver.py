@@ -10,8 +10,8 @@ from cdc_core.documents import Document, Mention, Span
 from cdc_core.errors import InputError
 from cdc_core.progress import Progress, no_progress
 from cdc_core.resolvers.settings import Answers, option_name
-from cdc_core.resolvers.streaming.compiling import Array
 from cdc_core.resolvers.streaming.features import Block, Featuriser
+from cdc_core.resolvers.streaming.kernels import Array
 from cdc_core.resolvers.streaming.linking import Linker
 from cdc_core.resolvers.streaming.method import BLOCK_SIZE, StreamSettings
 from cdc_core.resolvers.streaming.policies import BuiltInPolicy, Policy

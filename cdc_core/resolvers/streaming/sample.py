@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, scramble
 from cdc_core.resolvers.streaming.features import CHARACTER_BITS, Features
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner, scramble
 
 NONE = -1
 

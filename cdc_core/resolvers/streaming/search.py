@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdc_core.resolvers.streaming.compiling import Array, compiled, inner, lowest_bit, prefetch
 from cdc_core.resolvers.streaming.features import (
     MAX_NAME_LENGTH,
     UNIT_WEIGHT,
@@ -13,6 +12,7 @@ from cdc_core.resolvers.streaming.features import (
     WEIGHT_MASK,
     Features,
 )
+from cdc_core.resolvers.streaming.kernels import Array, compiled, inner, lowest_bit, prefetch
 from cdc_core.resolvers.streaming.sample import (
     BIGRAM_ROWS,
     EMPTY_ROW,

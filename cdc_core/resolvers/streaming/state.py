@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cdc_core.errors import InputError
-from cdc_core.resolvers.streaming.compiling import Array
+from cdc_core.resolvers.streaming.kernels import Array
 
 _FORMAT = {"format": "namesake-stream-state", "version": 1}
 

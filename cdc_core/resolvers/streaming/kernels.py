@@ -1,4 +1,4 @@
-"""How the inner loops are compiled. They allocate nothing, so they run without reference counts."""
+"""The makings of the streaming loops. They allocate nothing, so they run without reference counts."""
 
 import inspect
 import zlib
@@ -12,6 +12,8 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from cdc_core.resolvers import compiling
 
 Array = NDArray[Any]
 
@@ -28,13 +30,10 @@ def _checksum(folder: Path) -> int:
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """For a function that Python calls. The code is cached beside the package, or in the user's cache."""
+    """For a function that Python calls."""
     # Numba notices changes to the function's own file only, but does file its cache under this name.
     function.__qualname__ += f"_{_checksum(Path(inspect.getfile(function)).parent):08x}"
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # neither folder can be written to
-        return njit(**_OPTIONS)(function)
+    return compiling.compiled(function, **_OPTIONS)
 
 
 def inner(function: Callable[..., Any]) -> Any:
