@@ -1,5 +1,6 @@
 """Finding two of a project's mentions, and why the pairwise model scores them as it does."""
 
+import threading
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -86,6 +87,22 @@ def explain(
     corpus = whole or _profiled(_sample(project, first, second))
     a, b = (Mention(shown.document.id, shown.span.start, shown.span.end) for shown in (first, second))
     return explain_pair(corpus, model, a, b), whole is None
+
+
+def prepare_explaining(project: Project) -> threading.Thread:
+    """Loads or compiles the code in the background, while the user picks two mentions."""
+    post = Document("", "Ann Lee met Ann", mentions=[Span(0, 7), Span(12, 15)])
+
+    def rehearse() -> None:
+        from cdc_core.resolvers.pairwise.explaining import explain_pair
+        from cdc_core.resolvers.pairwise.model import load_model
+
+        corpus = _profiled([post])
+        explain_pair(corpus, load_model(None), *corpus.mentions)
+
+    thread = threading.Thread(target=rehearse)  # no daemon, as exiting in mid-compilation can crash
+    thread.start()
+    return thread
 
 
 class _WholeCorpus:

@@ -84,7 +84,7 @@ class Pool:
         self._names: object = None
         self._spellings: set[str] = set()
         self.leads: list[Lead] = []
-        self.has_read_a_page = False
+        self.unread: int | None = None  # rows that were left after the latest page
         self._marked: dict[str, int] = {}
         self._unmarked: dict[str, int] = {}
         self._mentions = corpus_totals(self.project).mentions
@@ -119,7 +119,7 @@ class Pool:
             (each for each in everything if each.occurrence.mention in profile.labels),
             (each for each in everything if self._is_rejected(each.occurrence)),
         )
-        self._ranked: dict[int, list[Ranked]] = {}
+        self._ranked: dict[float, dict[int, list[Ranked]]] = defaultdict(dict)
         self._queue: Rows | None = None
 
     def _follow_forms(self, db: sqlite3.Connection, finished: set[str]) -> None:
@@ -267,8 +267,8 @@ class Pool:
                 self._queue = self._line_up(db, everything)
             page, self._queue = self._queue[:size], self._queue[size:]
             self._read(db, page.tolist())
-        self.has_read_a_page = True
-        return len(self._queue)
+        self.unread = len(self._queue)
+        return self.unread
 
     def unread_by_channel(self) -> dict[str, int]:
         """Posts that a channel leads to, which are neither read nor the person's own."""
@@ -282,14 +282,16 @@ class Pool:
             for channel in {source.channel for source in sources}
         }
 
-    def _rank_post(self, row: int) -> list[Ranked]:
+    def _rank_post(self, row: int, least: float) -> list[Ranked]:
         post, found = self.posts[row].document, self._candidates[row]
         if not found and self.scope.is_period and post.id not in self._labels:
             return [self.ranker.rank(Candidate(Occurrence(post, 0, 0), "", None))]
         return [
             self.ranker.rank(each)
             for each in found
-            if label_over(each.occurrence, self._labels) is None and not self._is_rejected(each.occurrence)
+            if self.ranker.most(each) >= least
+            and label_over(each.occurrence, self._labels) is None
+            and not self._is_rejected(each.occurrence)
         ]
 
     def _in_scope(self, ranked: Ranked) -> bool:
@@ -299,15 +301,17 @@ class Pool:
             return ranked.channel == self.scope.channel
         return self.scope.is_period or bool(ranked.channel)
 
-    def ranked(self) -> list[Ranked]:
-        """The unreviewed candidates of the scope among the posts read, in the order of reading.
+    def ranked(self, least: float = 0) -> list[Ranked]:
+        """The scope's unreviewed candidates with at least that chance, in the order that they were read.
 
         In a period, a post with nothing marked is a candidate with an empty span.
         """
         rows = np.array(list(self.posts), np.int64)
         if self._scope_rows is not None:
             rows = rows[np.isin(rows, self._scope_rows)]
+        known = self._ranked[least]
         for row in rows.tolist():
-            if row not in self._ranked:
-                self._ranked[row] = list(filter(self._in_scope, self._rank_post(row)))
-        return [each for row in rows.tolist() for each in self._ranked[row]]
+            if row not in known:
+                found = self._rank_post(row, least)
+                known[row] = [each for each in found if each.chance >= least and self._in_scope(each)]
+        return [each for row in rows.tolist() for each in known[row]]

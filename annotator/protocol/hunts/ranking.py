@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from annotator.corpus.tokens import SIGILS
@@ -46,6 +46,11 @@ class Ranked(NamedTuple):
 
 def odds(chance: float) -> float:
     return chance / (1 - chance)
+
+
+@lru_cache(maxsize=1 << 14)
+def _has_first_name(spelling: str) -> bool:
+    return any(word in first_names() for word in name_words(spelling)[:1])
 
 
 class Ranker:
@@ -107,16 +112,24 @@ class Ranker:
         after = prior * (1 if form.least else _NO_CLUES) * math.exp(min(evidence, 30))
         return Ranked(candidate, min(form.most, after / (1 + after)), form.channel)
 
+    def _someone_else(self, candidate: Candidate) -> bool:
+        """Whether a mention with no form of theirs has a first name of its own, or is far commoner."""
+        if self.profile.forms.surnames and _has_first_name(candidate.spelling):
+            return True
+        return self._marked.get(candidate.spelling, 0) > 2 * self._size
+
+    def most(self, candidate: Candidate) -> float:
+        """The chance beyond which no context can lift it. Much quicker to find than its rank."""
+        if candidate.form:
+            return candidate.form.most
+        return OFFERED / 2 if self._someone_else(candidate) else UNRELATED_MOST
+
     def _by_context(self, candidate: Candidate) -> Ranked:
         occurrence = candidate.occurrence
         if self._in_own_post(occurrence):  # its context is the person's own, and proves nothing
             return Ranked(candidate, 0, "")
         evidence = self.evidence(occurrence)
-        words = name_words(candidate.spelling)
-        someone_else = bool(self.profile.forms.surnames) and any(word in first_names() for word in words[:1])
-        prior, most = self.unrelated, UNRELATED_MOST
-        if someone_else or self._marked.get(candidate.spelling, 0) > 2 * self._size:
-            prior, most = prior / 30, OFFERED / 2
+        prior, most = self.unrelated / (30 if self._someone_else(candidate) else 1), self.most(candidate)
         channel = self._channel(candidate, evidence)
         after = prior * (10 if channel == "resolver" else 1) * math.exp(min(evidence, 30))
         return Ranked(candidate, most * after / (most + after), channel)

@@ -60,14 +60,13 @@ def fill(pool: Pool, wanted: int = BATCH_ROWS) -> tuple[list[Ranked], int]:
     least = OFFERED if pool.scope == Scope() else 0
     offered: list[Ranked] = []
     barren = 0
-    if pool.has_read_a_page:
-        unread = pool.read_page(0)
-        known = [each for each in pool.ranked() if each.chance >= least]
+    if pool.unread is not None:
+        known = pool.ranked(least)
         if sum(each.chance >= LIKELY for each in known) >= _AMPLE * wanted:
-            return known, unread
+            return known, pool.unread
     while True:
         unread, before = pool.read_page(PAGE * (1 + barren)), len(offered)
-        offered = [each for each in pool.ranked() if each.chance >= least]
+        offered = pool.ranked(least)
         barren = 0 if len(offered) > before else barren + 1
         if len(offered) >= wanted or not unread:
             return offered, unread

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 
 from annotator.actors import Role
 from annotator.runs.models import list_models
-from annotator.runs.pairs import explain, find_mention, search_mentions
+from annotator.runs.pairs import explain, find_mention, prepare_explaining, search_mentions
 from annotator.web.access import allow
 from annotator.web.requests import current_project, parse_fields
 from cdc_core.text.folding import WORD
@@ -30,6 +30,7 @@ class PairQuery(Struct):
 @allow(Role.ANNOTATOR)
 def page() -> str:
     project, query = current_project(), parse_fields(PairQuery)
+    project.held(prepare_explaining)
     first, second = (find_mention(project, key) if key else None for key in (query.a, query.b))
     sides = []
     for name, chosen, search, other in (
