@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from learned_accuracy import LINK_THRESHOLDS
 from measure import verdict
 
 from cdc_core.documents import Document, Mention
@@ -30,7 +31,6 @@ from cdc_core.resolvers.pairwise.training import train_pairwise
 from cdc_core.resolvers.settings import ResolverNotice
 from cdc_core.tables import Table
 
-LINK_THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.81, 0.82, 0.83, 0.84, 0.85)
 RECALL_TARGETS = {"neel": 0.95, "weps": 0.95}
 
 
