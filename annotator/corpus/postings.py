@@ -16,6 +16,7 @@ NO_ROWS: Rows = np.empty(0, np.int64)
 LAST_ROW = 2**62
 # The index visits every alternative of an OR at every row, so long lists are asked for in groups.
 _ALTERNATIVES = 6
+_COUNTED = 300
 
 
 def phrase(terms: str) -> str:
@@ -36,6 +37,17 @@ def select_rows(db: sqlite3.Connection, query: str, *parameters: object) -> Rows
 def matching(db: sqlite3.Connection, expression: str, first: int = 0, last: int = LAST_ROW) -> Rows:
     query = "SELECT rowid AS row FROM search WHERE search MATCH ? AND rowid BETWEEN ? AND ?"
     return select_rows(db, query, expression, first, last)
+
+
+def estimate_matches(db: sqlite3.Connection, expression: str) -> int:
+    """Exact for a few hundred. More are taken to go on as thickly up to the last of them."""
+    rows = "SELECT rowid AS row FROM search WHERE search MATCH ?1"
+    query = f"SELECT count(*), min(row), max(row) FROM ({rows} LIMIT ?2)"
+    count, first, reached = db.execute(query, (expression, _COUNTED)).fetchone()
+    if count < _COUNTED:
+        return int(count)
+    (last,) = db.execute(f"{rows} ORDER BY rowid DESC LIMIT 1", (expression,)).fetchone()
+    return int(count * (last - first) / (reached - first))
 
 
 def union(parts: Sequence[Rows]) -> Rows:

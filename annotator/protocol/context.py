@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from annotator.corpus.connections import reading
 from annotator.corpus.documents import corpus_totals
-from annotator.corpus.postings import matching, phrase
+from annotator.corpus.postings import estimate_matches, phrase
 from annotator.corpus.tokens import SECONDS_A_DAY, author_token, spaced_terms
 from annotator.corpus.vocabulary import load_term_counts
 from annotator.protocol.rows import Occurrence, body
@@ -61,13 +61,18 @@ def is_word(clue: str) -> bool:
     return not clue.startswith((AUTHOR, THREAD, PERIOD)) and "://" not in clue
 
 
+def _can_be_shown(clue: str) -> bool:
+    """Not the `s` of a possessive."""
+    return is_word(clue) and not (len(clue) == 1 and clue.isascii())
+
+
 def usual_shares(project: Project, clues: Sequence[str], rare: Collection[str] = ()) -> Floats:
     """For each clue, the share of all posts that have it. Threads, links and `rare` authors get a guess."""
     with reading(project) as db:
         (posts,) = db.execute("SELECT max(documents, 1) FROM totals").fetchone()
         counts: dict[str, float] = {**load_term_counts(db, filter(is_word, clues))}
         authors = [clue for clue in clues if clue[0] == AUTHOR and clue not in rare]
-        counts |= {clue: len(matching(db, phrase(author_token(clue[1:])))) for clue in authors}
+        counts |= {clue: estimate_matches(db, phrase(author_token(clue[1:]))) for clue in authors}
         periods = {
             clue: int(clue[1:]) * PERIOD_SECONDS // SECONDS_A_DAY for clue in clues if clue[0] == PERIOD
         }
@@ -135,14 +140,14 @@ def temper(clues: ArrayLike) -> Floats:
 
 
 def best_words(weights: Mapping[str, float], count: int, without: Collection[str] = ()) -> list[str]:
-    words = [clue for clue, weight in weights.items() if weight > 0 and is_word(clue) and clue not in without]
-    return sorted(words, key=lambda word: (-weights[word], word))[:count]
+    words = [clue for clue, weight in weights.items() if weight > 0 and clue not in without]
+    return sorted(filter(_can_be_shown, words), key=lambda word: (-weights[word], word))[:count]
 
 
 def shared_reason(clues: Iterable[str]) -> list[str]:
     """Short phrases for the clues that some posts share with a person's, strongest first."""
     clues = list(clues)
-    words = [clue for clue in clues if is_word(clue)][:3]
+    words = list(filter(_can_be_shown, clues))[:3]
     kinds = {AUTHOR: "same author", THREAD: "same thread", PERIOD: "same time"}
     setting = dict.fromkeys(kinds[clue[0]] for clue in clues[:5] if clue[0] in kinds)
     return ([f"shares {', '.join(words)}"] if words else []) + list(setting)

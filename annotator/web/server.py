@@ -4,7 +4,6 @@ import errno
 import logging
 import socket
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -66,7 +65,7 @@ def serve(
         # for a thread that is planning a batch.
         sys.setswitchinterval(SWITCH_SECONDS)
         collect_garbage_seldom()
-        threading.Thread(target=_warm_up, args=(project,), daemon=True).start()
+        _warm_up(project)
         on_ready(f"http://{name}:{listener.getsockname()[1]}/")
         server.run()
 

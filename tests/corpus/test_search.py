@@ -6,7 +6,8 @@ from datetime import date, timedelta
 import pytest
 
 from annotator.corpus import search as search_module
-from annotator.corpus.connections import TooSlow
+from annotator.corpus.connections import TooSlow, reading
+from annotator.corpus.postings import estimate_matches
 from annotator.corpus.search import Search, search_corpus
 from annotator.corpus.vocabulary import near_terms, spellings_holding, term_counts, terms_containing
 from annotator.corpus.writing import add_documents
@@ -205,3 +206,16 @@ def test_look_ups_see_posts_added_after_them(project):
         assert len(terms_containing(project, "ripbow")) == number
         assert len(near_terms(project, "ripbowie")) == number
         assert len(spellings_holding(project, "David")) == min(number, 2)
+
+
+def test_matches_are_estimated_well_whether_scattered_or_together(project):
+    rng = random.Random(1)
+    words = [["scattered"] * (rng.random() < 0.3) + ["rare"] * (n % 50 == 0) for n in range(4000)]
+    for some in words[1000:1900]:
+        some.append("together")
+    add_documents(project, (Document(str(n), " ".join(["a", *some])) for n, some in enumerate(words)))
+    counts = Counter(word for some in words for word in some)
+    with reading(project) as db:
+        assert [estimate_matches(db, word) for word in ("rare", "absent")] == [80, 0]
+        for word in ("scattered", "together"):
+            assert estimate_matches(db, word) == pytest.approx(counts[word], rel=0.15)

@@ -1,5 +1,6 @@
 """Finding where a name stands in the corpus."""
 
+import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -16,7 +17,8 @@ from cdc_core.names.gazetteer import surnames
 from cdc_core.text.folding import holds_name, plain
 
 EXAMPLES = 30  # labels of each person that a full window still takes in
-_PAGE = 1_000
+_PAGE = 500
+_HURRIED_SECONDS = 0.3  # posts that are not in the disk cache take several times as long
 
 
 class Window(NamedTuple):
@@ -65,7 +67,7 @@ def posts_with(project: Project, key: str) -> Rows:
 def read_window(project: Project, key: str, size: int, hurried: bool) -> Window:
     """The first `size` undecided occurrences, with as many of the decided ones among them.
 
-    A hurried window ends after `size` documents, if they are enough for a batch.
+    A hurried window ends after `size` documents or a moment, if they are enough for a batch.
     """
     rows = posts_with(project, key)
     spellings = {spelling for spelling, count in spellings_holding(project, key).items() if count > 1}
@@ -73,7 +75,10 @@ def read_window(project: Project, key: str, size: int, hurried: bool) -> Window:
     outside: set[str] = set()
     examples: Counter[str] = Counter()
     read = undecided = left_out = 0
-    while read < len(rows) and undecided < (BATCH_ROWS if hurried and read >= size else size):
+    deadline = time.monotonic() + _HURRIED_SECONDS
+    while read < len(rows) and undecided < size:
+        if hurried and undecided >= BATCH_ROWS and (read >= size or time.monotonic() > deadline):
+            break
         documents = documents_by_row(project, rows[read : read + _PAGE]).values()
         read += _PAGE
         with project.reading() as connection:
