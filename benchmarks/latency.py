@@ -101,6 +101,17 @@ def look_up(client: TimedClient, names: list[str], posts: list[dict[str, Any]]) 
         )
 
 
+def explore_hunt(client: TimedClient, entity: str) -> None:
+    """What the hunt's page asks for beside the ranked list."""
+    overview = client.api("where a hunt stands", f"entities/{entity}/hunt")
+    busiest = max(overview["timeline"], key=lambda period: period["mentions"])
+    scopes = [{"channel": channel} for channel in ("surname", "edit", "author", "context", "burst")]
+    scopes += [{"from": busiest["from"], "to": busiest["to"]}]
+    scopes += [{"term": word["word"], "channel": "context"} for word in overview["context_words"][:1]]
+    for scope in scopes:
+        client.api("one channel or period of a hunt", f"entities/{entity}/next", **scope)
+
+
 def annotate(client: TimedClient, names: list[str]) -> tuple[str, list[dict[str, Any]]]:
     """Labels batches of three names and hunts their people. Returns a person and mentions left to label."""
     for name in (names[0], names[20], names[200]):
@@ -125,6 +136,8 @@ def annotate(client: TimedClient, names: list[str]) -> tuple[str, list[dict[str,
                 kind = "next batch: hunt" if number else "first batch of a hunt"
                 if rows := client.api(kind, f"entities/{entity}/next")["rows"]:
                     client.label("save", entity, [mention for row in rows for mention in row["mentions"]])
+            explore_hunt(client, entity)
+    client.api("likely duplicates", "duplicates")
     hits = client.api("name search", "search", q=names[100].split()[0])["hits"]
     return entity, [
         {"doc": hit["doc"], "start": span["start"], "end": span["end"]}

@@ -138,9 +138,9 @@ def thread_rows(db: sqlite3.Connection, threads: Iterable[str]) -> Rows:
     return select_rows(db, " UNION ".join(parts), as_json(threads))
 
 
-def period_rows(db: sqlite3.Connection, start: float, end: float) -> Rows:
+def period_rows(db: sqlite3.Connection, start: float, end: float, most: int = _MOST_IN_PERIOD) -> Rows:
     query = "SELECT row FROM documents WHERE time >= ? AND time < ? LIMIT ?"
-    rows = select_rows(db, query, start, end, _MOST_IN_PERIOD)
+    rows = select_rows(db, query, start, end, most)
     rows.sort()
     return rows
 

@@ -4,7 +4,7 @@ import math
 import sqlite3
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -13,13 +13,13 @@ import numpy as np
 
 from annotator.corpus.connections import reading
 from annotator.corpus.documents import corpus_totals, corpus_version, load_documents, load_rows
-from annotator.corpus.postings import NO_ROWS, Rows, matching_any, union
+from annotator.corpus.postings import NO_ROWS, Rows, among, matching_any, union
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
 from annotator.corpus.vocabulary import spelling_counts
 from annotator.protocol.answers import Label, Tail, label_over, labels_in
 from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
 from annotator.protocol.hunts.candidates import Candidate, Post, candidates_in
-from annotator.protocol.hunts.forms import NEAR_METHODS, Form
+from annotator.protocol.hunts.forms import CHANNELS, NEAR_METHODS, Form
 from annotator.protocol.hunts.leads import (
     Lead,
     Searcher,
@@ -37,6 +37,8 @@ from cdc_core.text.folding import WORD
 PAGE = 200
 _SEARCHED_CLUES = 48
 _MOST_POSTINGS = 30_000  # of one clue
+_MOST_IN_BURSTS = 200_000  # posts. Those with any of the person's clues are found through these anyway
+_BY_CONTEXT_ALONE = {"author", "thread", "burst"}  # their posts can be likely only through their clues
 _MARGIN = 1.0  # the index knows only some of a post's clues, so posts this far short are read too
 _LAST = -1e3  # the promise of a post that is labelled already: it may hold a second mention
 _TYPED = Form("alias", "the term searched for", 0.05)
@@ -61,6 +63,10 @@ class Source(NamedTuple):
     rows: Rows
     prior: float  # log odds
     most: float
+
+
+def _sorted(rows: Iterable[int]) -> Rows:
+    return np.array(sorted(rows), np.int64)
 
 
 class Pool:
@@ -203,24 +209,36 @@ class Pool:
         evidence = np.bincount(places, np.repeat([*weights, 2 * TELLING], list(map(len, parts))))
         return rows, SHARPNESS * evidence.astype(np.float64)
 
-    def sources(self, db: sqlite3.Connection, context: tuple[Rows, Floats], wide: bool) -> Iterator[Source]:
-        """Unless `wide`, without the channels whose posts can be likely only through their context."""
+    def _sources(
+        self, db: sqlite3.Connection, context: tuple[Rows, Floats], channels: Collection[str]
+    ) -> Iterator[Source]:
         alike = defaultdict(list)  # one query serves the leads that promise much the same
         for lead in self.leads:
-            prior = round(math.log(odds(self.ranker.share(lead.text, lead.form, not lead.marked))))
-            alike[lead.form.channel, lead.marked, prior, lead.form.most].append(lead.text)
+            if lead.form.channel in channels:
+                prior = round(math.log(odds(self.ranker.share(lead.text, lead.form, not lead.marked))))
+                alike[lead.form.channel, lead.marked, prior, lead.form.most].append(lead.text)
         for (channel, marked, prior, chance), texts in alike.items():
             yield Source(channel, self.searcher.rows(db, tuple(texts), marked), prior, math.log(odds(chance)))
         usual, most = math.log(self.ranker.unrelated), math.log(UNRELATED_MOST)
-        yield Source("context", context[0][context[1] >= TELLING], usual, most)
-        if wide:
+        if "context" in channels:
+            yield Source("context", context[0][context[1] >= TELLING], usual, most)
+        if "author" in channels:
             clues = [clue for clue, weight in self.profile.weights.items() if weight > 1]
             authors = [author_token(clue[1:]) for clue in clues if clue[0] == AUTHOR]
-            threads = [clue[1:] for clue in self.profile.sightings if clue[0] == THREAD]
-            periods = [period_rows(db, period.start, period.end) for period in self.busy]
             yield Source("author", matching_any(db, authors), usual, most)
+        if "thread" in channels:
+            threads = [clue[1:] for clue in self.profile.sightings if clue[0] == THREAD]
             yield Source("thread", thread_rows(db, threads), usual, most)
+        if "burst" in channels:
+            share = _MOST_IN_BURSTS // max(1, len(self.busy))
+            periods = [period_rows(db, period.start, period.end, share) for period in self.busy]
             yield Source("burst", union(periods), usual, most)
+
+    def _channels(self) -> Collection[str]:
+        """Those whose posts the scope draws on."""
+        if self.scope.channel is None or self.scope.term:
+            return CHANNELS.keys() - _BY_CONTEXT_ALONE
+        return CHANNELS.keys() - {"burst"} if self.scope.channel == "resolver" else {self.scope.channel}
 
     def _within(self, db: sqlite3.Connection) -> Rows | None:
         """The rows of the scope's term and period."""
@@ -230,15 +248,13 @@ class Pool:
             rows = period_rows(db, -math.inf if start is None else start, math.inf if end is None else end)
         if scope.term:
             holding = self.searcher.rows(db, (scope.term,), marked=False)
-            rows = holding if rows is None else np.intersect1d(rows, holding)
+            rows = holding if rows is None else holding[among(holding, rows)]
         return rows
 
     def _line_up(self, db: sqlite3.Connection, everything: bool) -> Rows:
         """The rows still to read, the most promising first."""
         scope, context = self.scope, self._context(db)
-        sources = list(self.sources(db, context, wide=scope.channel is not None))
-        if scope.channel not in (None, "resolver") and not scope.term:
-            sources = [source for source in sources if source.channel == scope.channel]
+        sources = list(self._sources(db, context, self._channels()))
         self._scope_rows = within = self._within(db)
         if within is not None and (scope.term or not scope.channel):
             sources.append(Source("", within, math.log(self.ranker.unrelated), 0))
@@ -250,13 +266,13 @@ class Pool:
             promise += np.where(context[0][at] == rows, context[1][at], 0)
         ceiling = np.repeat([source.most for source in sources], sizes)
         promise = np.minimum(promise, ceiling) + 1e-3 * promise
-        keep = ~np.isin(rows, list(self.posts))
+        keep = ~among(rows, _sorted(self.posts))
         if within is not None:
-            keep &= np.isin(rows, within)
+            keep &= among(rows, within)
         elif scope.channel is None and not everything:
             keep &= (promise >= math.log(OFFERED) - _MARGIN) & (ceiling >= math.log(OFFERED))
         rows, promise = rows[keep], promise[keep]
-        promise[np.isin(rows, [row for row, _ in self.profile.places.values()])] = _LAST
+        promise[among(rows, _sorted(row for row, _ in self.profile.places.values()))] = _LAST
         rows = rows[np.argsort(-promise, kind="stable")]
         return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
@@ -272,15 +288,11 @@ class Pool:
 
     def unread_by_channel(self) -> dict[str, int]:
         """Posts that a channel leads to, which are neither read nor the person's own."""
-        known = [*self.posts, *(row for row, _ in self.profile.places.values())]
+        known = _sorted([*self.posts, *(row for row, _ in self.profile.places.values())])
         with reading(self.project) as db:
-            sources = list(self.sources(db, self._context(db), wide=True))
-        return {
-            channel: len(
-                np.setdiff1d(union([each.rows for each in sources if each.channel == channel]), known, True)
-            )
-            for channel in {source.channel for source in sources}
-        }
+            sources = list(self._sources(db, self._context(db), CHANNELS))
+        rows = {name: union([each.rows for each in sources if each.channel == name]) for name in CHANNELS}
+        return {name: int((~among(found, known)).sum()) for name, found in rows.items()}
 
     def _rank_post(self, row: int, least: float) -> list[Ranked]:
         post, found = self.posts[row].document, self._candidates[row]
@@ -308,7 +320,7 @@ class Pool:
         """
         rows = np.array(list(self.posts), np.int64)
         if self._scope_rows is not None:
-            rows = rows[np.isin(rows, self._scope_rows)]
+            rows = rows[among(rows, self._scope_rows)]
         known = self._ranked[least]
         for row in rows.tolist():
             if row not in known:
