@@ -18,7 +18,7 @@ import time
 import uuid
 from collections import Counter, defaultdict
 from html import unescape
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -90,15 +90,15 @@ def look_up(client: TimedClient, names: list[str], posts: list[dict[str, Any]]) 
         client.api("search by prefix", "search", q=f"{word[:4]}*")
         client.api("search by author", "search", author=post["author"])
         client.api("search by date", "search", q=word, since=day, until=day)
-    for word, _ in Counter(
-        w for post in posts for w in re.findall("[a-z]+", post["text"].lower())
-    ).most_common(5):
+    counts = Counter(word for post in posts for word in re.findall("[a-z]+", post["text"].lower()))
+    commonest = [word for word, _ in counts.most_common() if len(word) > 2][:8]
+    for word in commonest:
         total = client.api("search for the commonest words", "search", q=word)["total"]
         last = client.api("last page of those, by offset", "search", q=word, offset=total - 2, limit=1)
-        assert (
-            len(client.api("last page of those, by cursor", "search", q=word, after=last["next"])["hits"])
-            == 1
-        )
+        final = client.api("last page of those, by cursor", "search", q=word, after=last["next"])
+        assert len(final["hits"]) == 1
+    for pair in pairwise(commonest[:4]):
+        client.api("search for two of them", "search", q=" ".join(pair))
 
 
 def explore_hunt(client: TimedClient, entity: str) -> None:

@@ -43,6 +43,7 @@ from cdc_core.errors import InputError
 
 MAX_HITS = 10_000
 _REMEMBERED_SEARCHES = 16
+_FEW_TERMS = 60  # up to this many, the index skips through a word's rows faster than it lists them
 _ROWS_A_PROBE = 300  # the index lists this many rows in the time it takes to look one up
 
 
@@ -193,9 +194,11 @@ class _Finder:
 
     def _only_inside(self, part: Part) -> Rows:
         terms = _other_terms(self.db, self.vocabulary, part)
-        rows = matching_any(self.db, terms, "".join(f" AND {each}" for each in self.filters))
+        filters = "".join(f" AND {each}" for each in self.filters)
+        few = len(terms) <= _FEW_TERMS
+        rows = matching_any(self.db, terms, f"NOT {_expression(part)}{filters}" if few else filters)
         rows = rows[(rows >= self.dates.first) & (rows <= self.dates.last)]
-        return rows[~_matches(self.db, _expression(part), rows, self._at_most(part))]
+        return rows if few else rows[~_matches(self.db, _expression(part), rows, self._at_most(part))]
 
     def _at_most(self, part: Part) -> int:
         """A guide to the cheaper plan. A prefix counts as rare, as each look-up would list all its hits."""

@@ -5,6 +5,7 @@ import logging
 import socket
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 from waitress import create_server
@@ -71,7 +72,8 @@ def serve(
 
 
 def _warm_up(project: Project) -> None:
-    """Loads what the first search and the first batch would wait for."""
+    """Loads what the first search, batch and chart would wait for."""
+    import_module("matplotlib.figure")
     load_vocabulary(project)
     surnames()
     name_variants("")

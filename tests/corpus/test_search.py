@@ -148,6 +148,7 @@ PATTERNS = {
 def test_totals_and_pages_agree_with_reading_every_post(project, monkeypatch, in_order):
     rng = random.Random(in_order)
     monkeypatch.setattr(search_module, "_ROWS_A_PROBE", 3)
+    monkeypatch.setattr(search_module, "_FEW_TERMS", 2)
     days = [rng.randrange(100) for _ in range(400)]
     days = sorted(days) if in_order else [None if day % 9 == 0 else day for day in days]
     posts = [

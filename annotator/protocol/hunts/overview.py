@@ -25,7 +25,7 @@ STEPS = {
 }
 _RECENT = 10
 _SHOWN = 30
-_COUNTED = 500  # likely candidates, beyond which posts are counted unread
+_COUNTED = 200  # likely candidates, beyond which posts are counted unread
 
 
 class ChannelState(Struct):
