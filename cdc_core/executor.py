@@ -88,8 +88,8 @@ def _in_order(submit: Callable[[Item], Any], items: Iterable[Item], workers: int
 
 
 def collect_garbage_seldom() -> None:
-    """Bulk work makes millions of tuples and few cycles, so looking for cycles every 700 is wasted."""
-    gc.set_threshold(100_000)
+    """Posts in memory are millions of objects and few cycles. A pass over them all takes a second."""
+    gc.set_threshold(20_000, 10, 1_000)
 
 
 def _start_worker() -> None:

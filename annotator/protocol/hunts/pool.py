@@ -6,7 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from annotator.corpus.vocabulary import spelling_counts
 from annotator.protocol.answers import Label, Tail, label_over, labels_in
 from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
 from annotator.protocol.hunts.candidates import Candidate, Post, candidates_in
-from annotator.protocol.hunts.forms import CHANNELS, NEAR_METHODS, Form
+from annotator.protocol.hunts.forms import CHANNELS, NEAR_METHODS, Form, Forms
 from annotator.protocol.hunts.leads import (
     Lead,
     Searcher,
@@ -63,6 +63,16 @@ class Source(NamedTuple):
     rows: Rows
     prior: float  # log odds
     most: float
+
+
+def _is_typed(typed: list[list[str]], spelling: str) -> bool:
+    words = f" {spaced_terms(spelling.lstrip('#@'))} "
+    return any(f" {' '.join(terms).lstrip('#@')} " in words for terms in typed)
+
+
+def _form_of(forms: Forms, typed: list[list[str]], spelling: str) -> Form | None:
+    form = forms.of(spelling.lstrip("#@"), spelling.startswith(SIGILS))
+    return form or (_TYPED if _is_typed(typed, spelling) else None)
 
 
 def _sorted(rows: Iterable[int]) -> Rows:
@@ -156,17 +166,8 @@ class Pool:
         typed = [term] if term and self.scope.channel != "context" else []
         self._typed = [spaced_terms(text).split() for text in typed]
         self._phrases = phrases_by_first_term([lead.text for lead in leads if not lead.marked] + typed)
-
-        @cache
-        def form_of(spelling: str) -> Form | None:
-            form = forms.of(spelling.lstrip("#@"), spelling.startswith(SIGILS))
-            return form or (_TYPED if self._is_typed(spelling) else None)
-
-        self._form_of = form_of
-
-    def _is_typed(self, spelling: str) -> bool:
-        words = f" {spaced_terms(spelling.lstrip('#@'))} "
-        return any(f" {' '.join(terms).lstrip('#@')} " in words for terms in self._typed)
+        # No closure over `self`, so that a pool's posts are freed as soon as it is dropped.
+        self._form_of = cache(partial(_form_of, forms, self._typed))
 
     def _find_candidates(self, db: sqlite3.Connection, posts: dict[int, Post]) -> None:
         for row, post in posts.items():
@@ -308,7 +309,7 @@ class Pool:
 
     def _in_scope(self, ranked: Ranked) -> bool:
         if self.scope.term:
-            return not self._typed or self._is_typed(ranked.candidate.spelling)
+            return not self._typed or _is_typed(self._typed, ranked.candidate.spelling)
         if self.scope.channel:
             return ranked.channel == self.scope.channel
         return self.scope.is_period or bool(ranked.channel)
