@@ -6,6 +6,7 @@ CORPUS is a folder with documents.jsonl and truth.tsv. docs/batches-and-hunts.md
 """
 
 import argparse
+import random
 import tempfile
 import time
 import uuid
@@ -137,6 +138,7 @@ def main():
         "--project", type=Path, help="a project with the corpus imported and nothing labelled"
     )
     parser.add_argument("--least-gap", type=float, default=0.5, help="the target for gap closed")
+    parser.add_argument("--hunts", type=int, help="hunt only this many people, drawn at random")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.project or Path(scratch, "project")
@@ -147,6 +149,8 @@ def main():
             sitting = Sitting(port, truth)
             entities = {entity for name in args.names for entity in sitting.label(name)}
             kept = {person for person, entity in sitting.ids.items() if entity in entities}
+            if args.hunts:
+                kept = set(random.Random(0).sample(sorted(kept), min(args.hunts, len(kept))))
             for person in sorted(kept):
                 sitting.hunt(person)
             report(sitting, kept, args.least_gap)

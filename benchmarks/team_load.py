@@ -101,7 +101,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="A folder with documents.jsonl and truth.tsv, to annotate.")
     parser.add_argument("more", type=Path, help="A file of other posts, whose import outlasts the run.")
-    parser.add_argument("--posts", type=int, default=300_000, help="How many of the corpus's posts to take.")
+    parser.add_argument("--posts", type=int, default=600_000, help="How many of the corpus's posts to take.")
     parser.add_argument("--names", type=int, default=10, help="How many names the annotators share.")
     parser.add_argument("--seconds", type=int, default=30, help="For each of the two stages.")
     options = parser.parse_args()

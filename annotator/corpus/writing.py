@@ -220,6 +220,14 @@ def _turn_to_write(project: Project, progress: Progress) -> Iterator[None]:
         lock.release()
 
 
+def is_being_written(project: Project) -> bool:
+    try:
+        with FileLock(project.folder / _LOCK_FILE, timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def _configure(db: sqlite3.Connection, pragmas: dict[str, int]) -> None:
     for name, value in pragmas.items():
         db.execute(f"PRAGMA {name} = {value}").fetchall()

@@ -5,13 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from annotator.corpus.writing import add_documents
+from annotator.corpus.records import to_records
+from annotator.corpus.writing import add_documents, writing
 from annotator.protocol.batches import desks, occurrences
 from annotator.protocol.batches.serving import name_progress
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from cdc_core.synthetic import made_up_stream
-from tests.support.protocol import Worker, places, written
+from tests.support.protocol import Worker, places, post, written
 
 
 def tennis(count, name="Roger Valdane"):
@@ -116,6 +117,16 @@ def test_a_bare_name_that_is_probably_someone_else_comes_unticked(worker):
     worker.add(*tennis(6), *cartoon(5), "[Roger] lost his jetpack", "hello [Roger]")
     rows = [row for batch in worker.skip_all() for row in batch]
     assert [(row["text"], row["doubtful"]) for row in rows if not row["likely"]] == [("hello Roger", True)]
+
+
+def test_an_open_name_takes_in_new_posts_when_their_import_ends(worker):
+    worker.add(*tennis(3))
+    assert worker.next()["total"] == 3
+    with writing(worker.project) as writer:
+        writer.add(to_records([post("new", "[Roger] again")]))
+        writer.commit()
+        assert (worker.next()["total"], worker.get("search", q="roger")["total"]) == (3, 4)
+    assert worker.next()["total"] == 4
 
 
 def test_each_annotator_holds_a_batch_until_it_is_abandoned(worker, monkeypatch):

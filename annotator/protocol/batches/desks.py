@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.corpus.documents import corpus_version
+from annotator.corpus.versions import settled_version
 from annotator.protocol.batches.model import NameModel
 from annotator.protocol.batches.planning import Plan
 from annotator.protocol.context import Integers
@@ -20,6 +20,7 @@ WINDOW = 30_000
 MOST_HELD = 200_000  # occurrences in the models of all names
 LEASE_SECONDS = 600.0
 _REMEMBERED = 20
+_building = threading.Lock()  # several at once would leave requests little of the interpreter
 
 
 @dataclass
@@ -47,7 +48,8 @@ class Desk:
 
         def build() -> None:
             try:
-                coming.set_result(Plan(NameModel(self.project, self.key, WINDOW)))
+                with _building:
+                    coming.set_result(Plan(NameModel(self.project, self.key, WINDOW)))
             except Exception as error:  # raised again in the request that takes the result
                 coming.set_exception(error)
 
@@ -58,7 +60,7 @@ class Desk:
         """Whether `model` will answer at once."""
         if self._coming is not None and self._coming.done():
             self._take_coming()
-        return self.loaded is not None and self.loaded.version == corpus_version(self.project)
+        return self.loaded is not None and self.loaded.version == settled_version(self.project)
 
     def _take_coming(self) -> None:
         coming, self._coming = self._coming, None

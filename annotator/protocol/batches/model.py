@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sqlalchemy import Connection
 
-from annotator.corpus.documents import corpus_version
+from annotator.corpus.versions import settled_version
 from annotator.protocol.answers import SKIPPED, Label, Tail, label_over, labels_in
 from annotator.protocol.batches.families import find_families, qualifier
 from annotator.protocol.batches.occurrences import read_window
@@ -44,7 +44,7 @@ def shared_name_rate(connection: Connection) -> float:
 
 class NameModel:
     def __init__(self, project: Project, key: str, size: int, hurried: bool = False) -> None:
-        self.key, self.version = key, corpus_version(project)
+        self.key, self.version = key, settled_version(project)
         with project.reading() as connection:
             self._tail = Tail(connection)
         self.window = read_window(project, key, size, hurried)

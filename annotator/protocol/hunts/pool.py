@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.corpus.connections import reading
-from annotator.corpus.documents import corpus_totals, corpus_version, load_documents, load_rows
+from annotator.corpus.documents import corpus_totals, load_documents, load_rows
 from annotator.corpus.postings import NO_ROWS, Rows, among, matching_any, union
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
+from annotator.corpus.versions import settled_version
 from annotator.corpus.vocabulary import spelling_counts
 from annotator.protocol.answers import Label, Tail, label_over, labels_in
 from annotator.protocol.context import AUTHOR, PERIOD, THREAD, Floats
@@ -106,7 +107,7 @@ class Pool:
         self._mentions = corpus_totals(self.project).mentions
 
     def refresh(self) -> None:
-        version = corpus_version(self.project)
+        version = settled_version(self.project)
         with self.project.reading() as connection:
             changed = self._tail.advance(connection) if self._tail and version == self._version else None
             if changed is None:
