@@ -63,14 +63,9 @@ def load_documents(db: sqlite3.Connection, rows: Iterable[int]) -> dict[int, Doc
 
 
 def load_rows(db: sqlite3.Connection, ids: Iterable[str]) -> dict[str, int]:
+    """Ids that the corpus lacks are left out, here and below."""
     query = "SELECT d.id, d.row FROM json_each(?) j CROSS JOIN documents d ON d.id = j.value"
     return dict(db.execute(query, (as_json(ids),)))
-
-
-def rows_by_id(project: Project, ids: Iterable[str]) -> dict[str, int]:
-    """Ids that the corpus lacks are left out, here and below."""
-    with reading(project) as db:
-        return load_rows(db, ids)
 
 
 def documents_by_row(project: Project, rows: Iterable[int]) -> dict[int, Document]:

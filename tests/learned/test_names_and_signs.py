@@ -6,8 +6,8 @@ from cdc_core.documents import Document, Span
 from cdc_core.resolvers.learned import names
 from cdc_core.resolvers.learned.model import LearnedModel
 from cdc_core.resolvers.learned.names import AGREEING, CLASH, CONTAINED, LOOSE, SAME, UNRELATED
-from cdc_core.resolvers.learned.pairs import link_probability
 from cdc_core.resolvers.learned.resolver import LearnedResolver
+from tests.support.plain_learned import link_probability
 
 
 @pytest.mark.parametrize(

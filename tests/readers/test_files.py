@@ -89,7 +89,7 @@ def test_chunks_can_be_pickled_and_resumed(saved, content):
         return [each for chunk in chunks for each in pickle.loads(pickle.dumps(chunk)).parse().documents]
 
     assert len(chunks) == 3
-    assert 0 < chunks[0].bytes_done <= chunks[-1].bytes_done == chunks[-1].bytes_total == len(content)
+    assert 0 < chunks[0].bytes_done <= chunks[-1].bytes_done == len(content)
     assert documents([chunks[0], *read_chunks(path, start=chunks[0].end)]) == list(read_documents(path))
 
 

@@ -9,6 +9,7 @@ from cdc_core.resolvers import agglomerative
 from cdc_core.resolvers.methods import resolve_documents
 from cdc_core.resolvers.streaming import similarity as plain
 from cdc_core.synthetic import made_up_stream
+from tests.support.brute_force_stream import ContextWeigher
 
 
 def entities(documents, **settings):
@@ -25,7 +26,7 @@ def posts(*names):
 def test_clusters_equal_plain_average_link(baseline, weight, threshold, monkeypatch):
     monkeypatch.setattr(agglomerative, "_ROWS_AT_ONCE", 7)
     documents = [document for document, _ in made_up_stream(400, 1) if document.mentions][:45]
-    weigher = plain.ContextWeigher()
+    weigher = ContextWeigher()
     mentions = [
         (plain.name_bigrams(document.text[span.start : span.end]), weigher.add(document.text))
         for document in documents

@@ -1,18 +1,44 @@
 """The streaming resolver as its definition reads: every mention is compared with the whole sample."""
 
 import math
+import zlib
+from array import array
 from dataclasses import dataclass
 from fractions import Fraction
 
 from cdc_core.resolvers.streaming.policies import Arrival, BuiltInPolicy
 from cdc_core.resolvers.streaming.similarity import (
+    FREQUENCY_CELLS,
     TOLERANCE,
-    ContextWeigher,
     context_similarity,
     mixed_similarity,
     name_bigrams,
     name_similarity,
+    term_counts,
+    unit_vector,
 )
+
+
+class ContextWeigher:
+    """Tf-idf from the mentions so far, with document frequencies in a hashed table of fixed size."""
+
+    def __init__(self) -> None:
+        self._mentions = 0
+        self._frequencies = array("I", [0]) * FREQUENCY_CELLS
+
+    def add(self, text: str) -> dict[str, float]:
+        """Count one more mention, whose document is `text`, and return its context vector."""
+        self._mentions += 1
+        counts = term_counts(text)
+        cells = [zlib.crc32(term.encode()) % FREQUENCY_CELLS for term in counts]
+        for cell in cells:  # terms that share a cell must not push it past the number of mentions
+            self._frequencies[cell] = min(self._frequencies[cell] + 1, self._mentions)
+        return unit_vector(
+            {
+                term: count * math.log((self._mentions + 1) / self._frequencies[cell])
+                for (term, count), cell in zip(counts.items(), cells, strict=True)
+            }
+        )
 
 
 @dataclass

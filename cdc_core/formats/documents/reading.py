@@ -73,7 +73,6 @@ class Chunk:
     file: str
     end: int  # records up to the end of this chunk: give it to `read_chunks` to go on from here
     bytes_done: int
-    bytes_total: int | None
     parser: Parser
     quick: Quick | None
     records: list[tuple[int, Any]]
@@ -108,8 +107,8 @@ def read_chunks(source: Source, options: ReadOptions = _DEFAULTS, start: int = 0
                 size += len(record[1])
                 if len(batch) == CHUNK_RECORDS or size > CHUNK_BYTES:
                     start += len(batch)
-                    yield Chunk(file.name, start, file.bytes_done(), file.size, *parsers, batch)
+                    yield Chunk(file.name, start, file.bytes_done(), *parsers, batch)
                     batch, size = [], 0
         except LineError as error:
             fault = Problem(error.file, error.line, error.message)
-        yield Chunk(file.name, start + len(batch), file.size or 0, file.size, *parsers, batch, fault)
+        yield Chunk(file.name, start + len(batch), file.size or 0, *parsers, batch, fault)

@@ -1,7 +1,6 @@
 """The scorer: one weight for each sign that a mention belongs to an entity, and a threshold."""
 
 import math
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -54,10 +53,6 @@ class LearnedModel(msgspec.Struct, frozen=True, kw_only=True):
     trained_on: dict[str, int] = {}  # gold mentions, by corpus
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
     weights: dict[str, Annotated[float, msgspec.Meta(ge=-1000, le=1000)]]
-
-    def log_odds(self, signs: Mapping[str, float]) -> float:
-        """Signs that are not given count as 0."""
-        return self.weights["bias"] + sum(self.weights[name] * value for name, value in signs.items())
 
     def save(self, path: Path | str) -> None:
         Path(path).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")

@@ -1,8 +1,6 @@
 """The thesis's similarity in plain Python, for callers that compare a few mentions at a time."""
 
 import math
-import zlib
-from array import array
 from collections import Counter
 from collections.abc import Mapping, Set
 
@@ -42,25 +40,3 @@ def context_similarity(first: Mapping[str, float], second: Mapping[str, float]) 
 
 def mixed_similarity(name: float, context: float, context_weight: float = CONTEXT_WEIGHT) -> float:
     return (1 - context_weight) * name + context_weight * context
-
-
-class ContextWeigher:
-    """Tf-idf from the mentions so far, with document frequencies in a hashed table of fixed size."""
-
-    def __init__(self) -> None:
-        self._mentions = 0
-        self._frequencies = array("I", [0]) * FREQUENCY_CELLS
-
-    def add(self, text: str) -> dict[str, float]:
-        """Count one more mention, whose document is `text`, and return its context vector."""
-        self._mentions += 1
-        counts = term_counts(text)
-        cells = [zlib.crc32(term.encode()) % FREQUENCY_CELLS for term in counts]
-        for cell in cells:  # terms that share a cell must not push it past the number of mentions
-            self._frequencies[cell] = min(self._frequencies[cell] + 1, self._mentions)
-        return unit_vector(
-            {
-                term: count * math.log((self._mentions + 1) / self._frequencies[cell])
-                for (term, count), cell in zip(counts.items(), cells, strict=True)
-            }
-        )

@@ -3,10 +3,9 @@
 import math
 
 from cdc_core.resolvers.learned import names
-from cdc_core.resolvers.learned.model import LearnedModel
 
 
-def link_probability(model: LearnedModel, name: str, known_name: str, context: float) -> float:
+def link_probability(model, name, known_name, context):
     """That a mention in a short post is someone known by one mention, if nobody else fits the name.
 
     `context` is the cosine of their contexts, without the names' own words.
@@ -27,4 +26,5 @@ def link_probability(model: LearnedModel, name: str, known_name: str, context: f
         "best_context": math.sqrt(context),
         "mean_context": math.sqrt(context),
     }
-    return (1 + math.tanh(model.log_odds(signs) / 2)) / 2
+    log_odds = model.weights["bias"] + sum(model.weights[sign] * value for sign, value in signs.items())
+    return (1 + math.tanh(log_odds / 2)) / 2
