@@ -27,6 +27,7 @@ def entity(worker):
         ("valdane", "surname"),
         ("mr valdane's", "surname"),
         ("bob valdane", "nickname"),
+        ("roberto valdane", "nickname"),
         ("r. valdane", "initials"),
         ("r-vald", "initials"),
         ("robertvaldane", "joined"),

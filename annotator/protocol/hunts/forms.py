@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
@@ -64,6 +65,12 @@ def squeezed(spelling: str) -> str:
 
 def is_a_name(word: str) -> bool:
     return word in surnames() or word in first_names()
+
+
+@lru_cache(maxsize=1 << 10)
+def longer_names(first: str) -> frozenset[str]:
+    """The first names that it may be short for. No list of nicknames has them all."""
+    return frozenset(name for name in first_names() if len(name) > len(first) > 2 and name.startswith(first))
 
 
 class Forms:
@@ -128,6 +135,8 @@ class Forms:
                 word in name_variants(first) or (len(word) > 1 and first.startswith(word)) for word in before
             ):
                 return Form("nickname", f"a short form of {first}", 0.05, 0.6)
+            if before[0] in longer_names(first):
+                return Form("nickname", f"a longer form of {first}", 0.02, 0.1)
             if before[0] == first[0]:
                 return Form("initials", "initial and surname", 0.03, 0.3)
             if _stands_for(before[-1], first):

@@ -10,7 +10,7 @@ from annotator.corpus.postings import Rows, matching, matching_any, phrase, sele
 from annotator.corpus.tokens import SIGILS, author_token, spaced_terms
 from annotator.corpus.vocabulary import load_term_counts, spelling_counts, terms_containing
 from annotator.protocol.context import AUTHOR
-from annotator.protocol.hunts.forms import SHORTEST_NEAR, Form, Forms, squeezed
+from annotator.protocol.hunts.forms import SHORTEST_NEAR, Form, Forms, longer_names, squeezed
 from annotator.protocol.hunts.near import Near, all_near_terms, close_terms
 from annotator.store.project import Project
 from cdc_core.names.nicknames import name_variants
@@ -86,7 +86,7 @@ class Searcher:
         """These are looked up as marked spellings only. Unmarked, their surname or first name finds them."""
         for first, last in forms.names:
             shorter = {first[:length] for length in range(1, len(first))} | {f"{first[0]}."}
-            firsts = shorter | name_variants(first) | set(self._close_to(db, first))
+            firsts = shorter | longer_names(first) | name_variants(first) | set(self._close_to(db, first))
             yield f"{first}-{last}"
             yield from (f"{word} {last}" for word in sorted(firsts))
             yield from (f"{first} {word}" for word in self._close_to(db, last))
