@@ -62,9 +62,7 @@ def _show_records(shown: Preview, records: Records) -> None:
         next(rest, None)
     except LineError as error:
         fault = Problem(error.file, error.line, error.message)
-    shown.parsed = Chunk(
-        records.file.name, len(head), 0, None, records.parse, records.quick, head, fault
-    ).parse()
+    shown.parsed = Chunk(records.file.name, len(head), 0, records.parse, records.quick, head, fault).parse()
     if records.format == "json" and head:
         try:
             first = load_json(head[0][1])
