@@ -81,7 +81,8 @@ def test_endless_nesting_is_refused(read):
 
 
 @pytest.mark.parametrize("content", [LINES, CSV, ARRAY], ids=["lines", "csv", "array"])
-def test_chunks_can_be_pickled_and_resumed(saved, content):
+def test_chunks_can_be_pickled_and_resumed(saved, content, monkeypatch):
+    monkeypatch.setattr("cdc_core.formats.documents.reading.CHUNK_RECORDS", 2_000)
     path = saved(content.replace(b"id", b"no"))
     chunks = list(read_chunks(path))
 
