@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/namesake --project namesake-demo demo $(ARGS)
 
+# Browser tests mostly wait, so three workers pay even on two cores.
 test: .venv/installed-dev .venv/browser
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
