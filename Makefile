@@ -6,9 +6,8 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/namesake --project namesake-demo demo $(ARGS)
 
-# Browser tests mostly wait, so three workers pay even on two cores.
 test: .venv/installed-dev .venv/browser
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
@@ -27,7 +26,7 @@ $(BIN)/uv:
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c requirements.txt -e '.[dev]'
+	$(BIN)/uv pip install --quiet --python .venv -c requirements.txt -e '.[dev]'
 	touch $@
 
 # Without any Chromium the browser tests skip, except in CI.

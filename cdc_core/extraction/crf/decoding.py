@@ -1,13 +1,15 @@
 """Viterbi decoding, compiled."""
 
+from functools import partial
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cdc_core.compiling import compiled
 from cdc_core.extraction.crf.features import BEGIN, INSIDE, OUTSIDE
 
 
-@njit(cache=True, nogil=True)
+@partial(compiled, nogil=True)
 def best_labels(
     words: NDArray[np.int32],
     lengths: NDArray[np.int64],

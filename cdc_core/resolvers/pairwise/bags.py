@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from cdc_core.resolvers.compiling import compiled
+from cdc_core.compiling import compiled
 
 Array = NDArray[Any]
 Bags: TypeAlias = csr_array

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cdc_core.compiling import compiled
 from cdc_core.progress import Progress, no_progress
-from cdc_core.resolvers.compiling import compiled
 from cdc_core.resolvers.pairwise.bags import Array, descending, heaviest, kept_entries, row_frequencies, sizes
 from cdc_core.resolvers.pairwise.filters import NamePairs, filter_names
 from cdc_core.resolvers.pairwise.profiles import Profiles

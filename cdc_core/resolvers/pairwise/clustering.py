@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from cdc_core.compiling import compiled
 from cdc_core.progress import Progress, no_progress
-from cdc_core.resolvers.compiling import compiled
 from cdc_core.resolvers.pairwise.bags import Array
 
 Scorer = Callable[[Array, Array], Array]

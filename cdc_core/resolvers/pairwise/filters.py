@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from cdc_core.compiling import compiled
 from cdc_core.progress import Progress
-from cdc_core.resolvers.compiling import compiled
 from cdc_core.resolvers.pairwise.bags import (
     WIDTH,
     Array,

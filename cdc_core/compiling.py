@@ -1,4 +1,4 @@
-"""Compiling the resolvers' loops."""
+"""Compiling the inner loops of extraction and the resolvers."""
 
 from collections.abc import Callable
 from typing import Any
