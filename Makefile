@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export UV_COMPILE_BYTECODE ?= 1
 
 .PHONY: demo test lint
 
@@ -22,7 +23,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/installed: $(BIN)/uv pyproject.toml requirements.txt
-	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.txt -e .
+	$(BIN)/uv pip install --quiet --python .venv -r requirements.txt -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -13,7 +13,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from cdc_core.resolvers import compiling
+from cdc_core import compiling
 
 Array = NDArray[Any]
 
