@@ -10,7 +10,7 @@ from annotator.web.app import create_app
 from tests.support.annotating import Api
 from tests.support.serving import Served
 
-pytest_plugins = ["tests.support.wikidata"]
+pytest_plugins = ["tests.support.accessibility", "tests.support.wikidata"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")

@@ -1,13 +1,4 @@
-"""Each page, empty and full, passes axe-core in both colour schemes and fits a narrow window.
-
-With NAMESAKE_TEST_SCREENSHOTS set to a folder, a picture of each is left there.
-"""
-
-import os
-import re
-from pathlib import Path
-
-import pytest
+"""Each page, empty and full, passes axe-core in both colour schemes and fits a narrow window."""
 
 from annotator.accounts.users import add_user
 from annotator.actors import LOCAL, Role
@@ -21,11 +12,6 @@ from annotator.runs.uploads import waiting_uploads
 from cdc_core.progress import no_progress
 from tests.support.jobs import wait_for_job
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-SERIOUS_FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .filter(({ impact }) => ["serious", "critical"].includes(impact))
-  .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 160)}`)"""
-CONTRAST_FINDINGS = SERIOUS_FINDINGS.replace("resultTypes", 'runOnly: ["color-contrast"], resultTypes')
 SECTIONS = [
     "",
     "names",
@@ -40,34 +26,6 @@ SECTIONS = [
     "pairs",
 ]
 SECTIONS += ["experiments", "import", "jobs"]
-
-
-@pytest.fixture
-def findings(page, request):
-    if not AXE.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is missing: run `npm install`")
-    page.context.add_init_script(path=AXE)
-
-    def picture(address, look):
-        if folder := os.environ.get("NAMESAKE_TEST_SCREENSHOTS"):
-            name = re.sub(r"\W+", "-", f"{request.node.name[5:12]} {address[:40]} {look}")
-            page.screenshot(path=f"{folder}/{name}.png", full_page=True)
-
-    def on(address, status=200):
-        page.set_viewport_size({"width": 1366, "height": 768})
-        page.emulate_media(color_scheme="light")
-        assert page.goto(address, wait_until="networkidle").status == status, address
-        found = page.evaluate(SERIOUS_FINDINGS)
-        picture(address, "light")
-        page.emulate_media(color_scheme="dark")
-        page.set_viewport_size({"width": 400, "height": 800})
-        found += page.evaluate(CONTRAST_FINDINGS)
-        picture(address, "dark")
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            found.append("too wide")
-        return [f"{address}: {finding}" for finding in found]
-
-    return on
 
 
 def test_empty_and_failing_pages(findings, project, page):

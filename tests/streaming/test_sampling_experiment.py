@@ -2,6 +2,7 @@ import csv
 import json
 from dataclasses import replace
 from statistics import mean
+from urllib.parse import urlsplit
 
 import pytest
 from click.testing import CliRunner
@@ -187,7 +188,7 @@ def test_the_command_writes_every_table_and_figure(tmp_path, monkeypatch):
     assert counts == {"csv": 6, "tex": 6, "svg": 3, "pdf": 3}
 
 
-def test_it_is_started_and_read_in_the_browser(project, api, page):
+def test_it_is_started_and_read_in_the_browser(project, api, page, findings):
     from playwright.sync_api import expect
 
     add_documents(project, DOCUMENTS)
@@ -215,3 +216,4 @@ def test_it_is_started_and_read_in_the_browser(project, api, page):
     page.get_by_text("All experiments").click()
     page.get_by_role("link", name="Open").click()
     expect(page).to_have_url(results)
+    assert findings(urlsplit(results).path) == []
