@@ -27,6 +27,7 @@ from measure import NAMESAKE, machine, verdict
 from serving import Client, served
 
 from annotator.corpus.documents import corpus_totals
+from annotator.corpus.tokens import spaced_terms
 from annotator.store.project import CORPUS_FILE, Project
 
 LARGEST_FOR_TARGETS = 10_000_000  # above this, the one target is a second
@@ -90,7 +91,7 @@ def look_up(client: TimedClient, names: list[str], posts: list[dict[str, Any]]) 
         client.api("search by prefix", "search", q=f"{word[:4]}*")
         client.api("search by author", "search", author=post["author"])
         client.api("search by date", "search", q=word, since=day, until=day)
-    counts = Counter(word for post in posts for word in post["text"].lower().split() if word.isalpha())
+    counts = Counter(word for post in posts for word in spaced_terms(post["text"]).split() if word.isalpha())
     commonest = [word for word, _ in counts.most_common() if len(word) > 2][:8]
     for word in commonest:
         total = client.api("search for the commonest words", "search", q=word)["total"]
