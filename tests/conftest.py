@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from annotator.protocol.hunts import open_hunts
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from tests.support.annotating import Api
@@ -23,6 +25,12 @@ def shared_data():
     if not folder:
         pytest.skip("NAMESAKE_TEST_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def whole_searches(monkeypatch):
+    """A hunts' sheet is ranked after all searches, however slow the machine."""
+    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", math.inf)
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ class Project:
             else:
                 prepare_for_writing(self.folder, create)
                 files = [self.folder / ANNOTATIONS_FILE, self.folder / CORPUS_FILE]
-            self._copies = stack.pop_all()
+            self.closing = stack.pop_all()  # what must end with the project, the latest first
         self.annotations_file, self.corpus_file = files
         self.annotations, self.corpus = (sqlite_engine(file, read_only=read_only) for file in files)
         self._writer = self.annotations.execution_options(write=True)
@@ -49,6 +49,7 @@ class Project:
         self._held: dict[Callable[[Self], Any], Any] = {}
         self._held_lock = threading.RLock()
         self._watch = None if read_only else FileWatch(self.annotations, self.folder)
+        self.closing.callback(self._disconnect)
 
     @property
     def is_demo(self) -> bool:
@@ -81,12 +82,14 @@ class Project:
             return self._held[make]
 
     def close(self) -> None:
+        self.closing.close()
+
+    def _disconnect(self) -> None:
         if self._watch:
             self._watch.close()
             self._watch = None
         self.annotations.dispose()
         self.corpus.dispose()
-        self._copies.close()
 
     def __enter__(self) -> Self:
         return self

@@ -16,7 +16,7 @@ from annotator.store.project import Project
 from annotator.web.access import may_send_large_body, require_this_machine
 from annotator.web.app import bare_app, create_app
 from cdc_core.errors import InputError
-from cdc_core.pacing import urgent
+from cdc_core.pacing import REQUESTS, SAVES
 
 
 class Site:
@@ -43,7 +43,7 @@ class Site:
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         saving = (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("POST", "/api/v1/decisions")
-        with urgent() if saving else nullcontext():
+        with REQUESTS.held(), SAVES.held() if saving else nullcontext():
             return self._app(environ, start_response)
 
     def wants_body(self, environ: dict[str, Any]) -> bool:

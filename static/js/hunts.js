@@ -9,7 +9,7 @@ import { SheetScreen } from "./sheet/screen.js";
 
 const { people } = byId("hunts").dataset;
 const MOST_LISTED = 100;
-const RANKED_TOGETHER = 320; // as many hunts as the server searches before its first sheet
+const PROGRESS_MS = 1000;
 
 let overview = null;
 
@@ -22,14 +22,22 @@ const screen = new SheetScreen({
   },
 });
 
-/** Each request searches for some more people. It goes on until `enough` of them, or all, are done. */
-async function refresh(enough = Infinity) {
+/** Each request searches for some more people. It goes on until all are done, or the list is `enough`. */
+async function refresh(enough = () => false) {
   await allSaved();
   do {
     overview = await get("hunts", { people });
     draw();
-  } while (overview.unsearched && overview.hunts.length < enough);
+  } while (overview.unsearched && !enough(overview.hunts));
   return overview;
+}
+
+/** Once there is a sheet, the server searches for the others by itself. */
+async function followSearch() {
+  while (overview.unsearched) {
+    await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
+    await refresh(() => true);
+  }
 }
 
 /** Two halves of one person would compete for every row. */
@@ -87,7 +95,7 @@ function draw() {
 }
 
 async function showPeople() {
-  const { hunts } = await refresh(0);
+  const { hunts } = await refresh(() => true);
   await modal("Open hunts", (close) => [
     h("div", { class: "long" }, table(hunts)),
     h("div", { class: "row" }, h("button", { onclick: () => close() }, "Close")),
@@ -128,6 +136,6 @@ screen.bindKeys([
 ]);
 
 fill(byId("no-rows"), h("p", { class: "muted late" }, "Searching the posts for everyone…"));
-const searched = await refresh(RANKED_TOGETHER).catch(() => null); // loading the sheet will tell what is wrong
+await refresh((hunts) => hunts.some((hunt) => hunt.rows)).catch(() => {}); // loading the sheet tells what is wrong
 await screen.load();
-if (searched) await pointOutDuplicates(searched);
+if (overview) await followSearch().then(() => pointOutDuplicates(overview), () => {});

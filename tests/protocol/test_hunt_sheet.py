@@ -1,8 +1,11 @@
 import random
+import threading
 from collections import Counter
 
 import pytest
 
+from annotator.protocol.hunts import open_hunts
+from annotator.protocol.hunts.searcher import Searcher
 from annotator.protocol.hunts.training import train_hunts
 from annotator.protocol.hunts.unreviewed import thinned
 from annotator.review import completeness
@@ -183,3 +186,30 @@ def test_training_learns_what_the_gold_says(worker):
     assert [row["text"] for row in rows if row["likely"] and "topic0" in row["text"]] == [
         f"{left_out[1]['text']} topic0 {n}" for n in range(3)
     ]
+
+
+def test_a_sheet_does_not_wait_for_every_search_and_the_rest_follow_unasked(
+    worker, people, project, monkeypatch
+):
+    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
+    worker.add("#RobertValdane volley", "@MartaQuillon glacier")
+    first = sheet(worker)
+    assert len(first["rows"]) == 1 and first["likely_left"] > 1
+    project.held(Searcher).wait()
+    assert project.held(open_hunts.OpenHunts).hunts.keys() == set(people)
+    assert {row["proposal"]["entity"] for row in sheet(worker)["rows"]} == set(people)
+
+
+def test_a_hurried_sheet_is_empty_only_when_nobody_has_a_row(worker, people, monkeypatch):
+    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
+    last = worker.person("Ilse Tornquay", worker.add("[Ilse Tornquay] paints", "[Ilse Tornquay] carves"))
+    worker.add("#IlseTornquay paints")
+    assert [row["asked"] for row in sheet(worker)["rows"]] == [[last]]
+
+
+def test_closing_the_project_ends_the_search_in_the_background(worker, people, project, monkeypatch):
+    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
+    worker.add("#RobertValdane volley", "@MartaQuillon glacier")
+    sheet(worker)
+    project.close()
+    assert "hunts" not in [thread.name for thread in threading.enumerate()]

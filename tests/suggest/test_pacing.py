@@ -1,15 +1,42 @@
 import threading
 
+import pytest
+
 from cdc_core import pacing
 
 
-def test_a_paced_loop_waits_for_urgent_work_of_other_threads_only(monkeypatch):
-    monkeypatch.setattr(pacing, "_LONGEST_PAUSE", 60)
+@pytest.mark.parametrize(
+    ("rank", "in_background", "order"),
+    [
+        (pacing.SAVES, False, ["pressing", "loop"]),
+        (pacing.REQUESTS, True, ["pressing", "loop"]),
+        (pacing.REQUESTS, False, ["loop", "pressing"]),
+    ],
+)
+def test_a_paced_loop_waits_only_for_more_pressing_work_of_other_threads(
+    monkeypatch, rank, in_background, order
+):
+    monkeypatch.setattr(rank, "longest_pause", 60)
     done = []
-    loop = threading.Thread(target=lambda: done.extend(pacing.paced(["loop"])))
-    with pacing.urgent():
+
+    def work():
+        if in_background:
+            pacing.work_in_background()
+        done.extend(pacing.paced(["loop"]))
+
+    loop = threading.Thread(target=work)
+    with rank.held():
         loop.start()
-        loop.join(0.1)
-        done.extend(pacing.paced(["save"]))
+        loop.join(0.1 if order[0] == "pressing" else 30)
+        done.extend(pacing.paced(["pressing"]))
     loop.join()
-    assert done == ["save", "loop"]
+    assert done == order
+
+
+def test_work_that_never_ends_stops_nothing():
+    with pacing.SAVES.held():
+        done = []
+        loop = threading.Thread(target=lambda: done.extend(pacing.paced(range(100))))
+        loop.start()
+        loop.join(30)
+        assert done == list(range(100))

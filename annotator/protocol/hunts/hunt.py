@@ -128,6 +128,11 @@ class Hunt:
         return self.has_new_names or self.has_grown or self.has_new_labels
 
     @property
+    def may_have_more(self) -> bool:
+        """It has nothing to offer, but that is not yet the last word."""
+        return not self.offers and (self.has_learnt or bool(self.order))
+
+    @property
     def has_grown(self) -> bool:
         return self.profile.size >= _GROWTH * self._searched_with[1] + 4
 

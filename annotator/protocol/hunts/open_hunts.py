@@ -1,4 +1,4 @@
-"""All of a project's hunts in memory, kept in step with the log and searched a batch at a time."""
+"""All of a project's hunts in memory, kept in step with the log and searched a few at a time."""
 
 import threading
 import time
@@ -31,14 +31,13 @@ from annotator.protocol.sheet import SHEET_ROWS
 from annotator.protocol.sheet_models import sheet_model
 from annotator.store.project import Project
 from cdc_core.documents import Mention
-from cdc_core.pacing import paced
+from cdc_core.pacing import REQUESTS, paced
 from cdc_core.suggest.hunting.choosing import UNLIKELY
 from cdc_core.suggest.hunting.features import FEATURES
 from cdc_core.suggest.hunting.learning import Learner
 from cdc_core.suggest.model import Model
 
-_BATCH = 320  # hunts that are searched at one go
-_LONGEST_SEARCH = 20.0  # seconds, after which the rest of a batch is left for later
+SEARCH_SECONDS = 0.15  # after which a request that has rows to show leaves the other hunts to the `Searcher`
 _MOST_SCOPED = 12
 
 
@@ -158,9 +157,11 @@ class OpenHunts:
     def _settled_in(self, docs: Collection[str]) -> dict[str, list[Settled]]:
         return settled_in(self.connection, docs)
 
-    def search(self, people: Sequence[Person], leased: int = 0, brief: bool = False) -> None:
-        """Begins their hunts, or searches again with what these have learnt."""
-        deadline = time.monotonic() + _LONGEST_SEARCH
+    def search(
+        self, people: Sequence[Person], leased: int = 0, brief: bool = False, seconds: float | None = None
+    ) -> None:
+        """Begins their hunts, or searches again with what these have learnt: as many as time allows."""
+        deadline, searched = time.monotonic() + (seconds or SEARCH_SECONDS), set()
         for person in paced(people):
             hunt = self.hunts.pop(person.id, None)
             hunt = hunt or Hunt(
@@ -170,13 +171,12 @@ class OpenHunts:
                 hunt.search(self.model, self.closed, brief)
             hunt.read_on(self.model, READY + leased, brief=brief)
             self.hunts[person.id] = hunt
+            searched.add(person.id)
             if time.monotonic() > deadline:
                 break
-        if self.evidence and people:
+        if self.evidence and searched:
             proposed = defaultdict(list)
-            for mention, entities in self.evidence.candidates(
-                self.hunts.keys() & {each.id for each in people}
-            ).items():
+            for mention, entities in self.evidence.candidates(searched).items():
                 for entity in entities:
                     proposed[entity].append(mention)
             for entity, mentions in proposed.items():
@@ -186,6 +186,15 @@ class OpenHunts:
         """Those with the most labels first, as they have the most to find."""
         waiting = (person for person in people if person.id not in self.hunts)
         return sorted(waiting, key=lambda person: (-person.size, person.id))
+
+    def outdated(self, people: Sequence[Person]) -> list[Person]:
+        """Those for whom a new search is worth its time: they have more names or labels, or no rows left."""
+        return [
+            person
+            for person in people
+            if (hunt := self.hunts.get(person.id))
+            if hunt.has_new_names or hunt.has_grown or hunt.may_have_more
+        ]
 
     def searched(self, people: Sequence[Person], leased: int = 0) -> list[Hunt]:
         """Ranked as the answers now stand, with candidates ready beyond the rows that are `leased`.
@@ -204,15 +213,12 @@ class OpenHunts:
         return hunts
 
     def search_more(self, people: Sequence[Person], hunts: list[Hunt], rows: int, leased: int = 0) -> bool:
-        """Searches further if these hunts run short of good candidates. `rows` are what they can offer now.
-
-        Searching takes far longer than ranking. It is done seldom and in bulk, so that most sheets need none.
-        """
+        """Searches further if these hunts run short of good candidates. `rows` are what they offer now."""
         waiting = self.unsearched(people)
         if rows >= SHEET_ROWS and not (waiting and _likely_rows(hunts) < SHEET_ROWS):
             return False
         due = [hunt.person for hunt in hunts if hunt.has_learnt or hunt.wants_more(READY + leased)]
-        self.search(batch := (waiting or due)[:_BATCH], leased=leased)
+        self.search(batch := waiting or due, leased=leased)
         return bool(batch)
 
     def scoped(self, person: Person, scope: Scope) -> ScopedHunt:
@@ -232,5 +238,5 @@ class OpenHunts:
 @contextmanager
 def current_hunts(project: Project) -> Iterator[OpenHunts]:
     hunts = project.held(OpenHunts)
-    with hunts.lock, hunts.caught_up():
+    with REQUESTS.held(), hunts.lock, hunts.caught_up():
         yield hunts

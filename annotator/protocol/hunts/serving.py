@@ -10,6 +10,7 @@ from annotator.protocol.hunts.open_hunts import OpenHunts, current_hunts
 from annotator.protocol.hunts.people import Person, live_people, live_person
 from annotator.protocol.hunts.rows import choose, shown_rows
 from annotator.protocol.hunts.scope import WHOLE, Scope
+from annotator.protocol.hunts.searcher import Searcher
 from annotator.protocol.hunts.searches import log_searches
 from annotator.protocol.leases import Holder, Leases
 from annotator.protocol.rows import Occurrence
@@ -18,7 +19,6 @@ from annotator.store.project import Project
 from cdc_core.documents import Document, Mention
 from cdc_core.errors import InputError
 
-_SEARCHED_AT_ONCE = 24  # hunts, so that a sheet is not kept waiting long
 _OFTEN_MENTIONED = 15
 
 
@@ -129,6 +129,8 @@ def hunt_sheet(
         rows = grouped(rows) + request.blank_rows(seen, len(rows))
         likely_left = _likely_left(request.hunts, state.unsearched(request.people) if scope == WHOLE else [])
         remaining = max(request.remaining, len(rows))
+        if len(request.people) > 1:
+            project.held(Searcher).take_on(person.id for person in request.people)
     asked = {row.asked[0] for row in rows if row.asked}
     log_searches(project, actor, [request.people[0].id] if len(request.people) == 1 else asked, scope)
     people = people_of(project, rows)
@@ -166,10 +168,10 @@ def hunt_states(project: Project, entities: Collection[str] | None = None) -> Hu
     with current_hunts(project) as state:
         people = [person for person in _people(state, entities) if person.is_open]
         hunts = state.searched(people)
-        doubtful = [hunt.person for hunt in hunts if (hunt.has_learnt or hunt.order) and not hunt.offers]
-        state.search([*state.unsearched(people), *doubtful][:_SEARCHED_AT_ONCE])
+        doubtful = [hunt.person for hunt in hunts if hunt.may_have_more]
+        state.search([*state.unsearched(people), *doubtful])
         hunts = state.searched(people)
-        listed = [hunt for hunt in hunts if hunt.offers or not (hunt.has_learnt or hunt.order)]
+        listed = [hunt for hunt in hunts if not hunt.may_have_more]
         now = live_people(state.connection, (hunt.person.id for hunt in listed))
         states = [
             HuntState(

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from annotator.corpus.versions import settled_version
 from annotator.protocol.labelling.state import NameState
 from annotator.store.project import Project
+from cdc_core.pacing import work_in_background
 
 FIRST_WINDOW = 1_500  # occurrences that are read while a request waits
 WINDOW = 30_000
@@ -46,6 +47,7 @@ class _OpenName:
         coming = self._coming = Future()
 
         def read() -> None:
+            work_in_background()
             try:
                 with _reading_ahead:
                     coming.set_result(NameState(self.project, self.key, WINDOW))
