@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from annotator.protocol.hunts import open_hunts
+from annotator.protocol.labelling import occurrences
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from tests.support.annotating import Api
@@ -28,8 +29,9 @@ def shared_data():
 
 
 @pytest.fixture(autouse=True)
-def whole_searches(monkeypatch):
-    """A hunts' sheet is ranked after all searches, however slow the machine."""
+def unhurried(monkeypatch):
+    """What a sheet holds does not depend on how slow the machine is."""
+    monkeypatch.setattr(occurrences, "HURRIED_SECONDS", math.inf)
     monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", math.inf)
 
 

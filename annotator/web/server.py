@@ -21,8 +21,10 @@ from annotator.web.guards import is_loopback
 from annotator.web.site import Site
 from cdc_core.errors import InputError
 from cdc_core.executor import collect_garbage_seldom
-from cdc_core.names.gazetteer import first_names, surnames
+from cdc_core.names.forms import longer_names
+from cdc_core.names.gazetteer import surnames
 from cdc_core.names.nicknames import name_variants
+from cdc_core.suggest.personhood import shipped_crf
 
 THREADS = 32  # so that a save never queues behind requests that wait for a slow one
 SWITCH_SECONDS = 0.0005
@@ -86,12 +88,13 @@ def _server(site: Site, listener: socket.socket, proxy: str | None) -> Any:
 
 
 def _warm_up(project: Project) -> None:
-    """Loads what the first search, batch and chart would wait for."""
+    """Loads what the first search, sheet and chart would wait for."""
     import_module("matplotlib.figure")
     load_vocabulary(project)
-    first_names()
+    longer_names("any")
     surnames()
     name_variants("")
+    shipped_crf()
 
 
 def _proxy_settings(proxy: str | None, family: socket.AddressFamily) -> dict[str, Any]:

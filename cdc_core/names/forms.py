@@ -1,11 +1,14 @@
 """The other ways in which posts are likely to write a name."""
 
+from collections import defaultdict
 from enum import StrEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cdc_core.names.gazetteer import first_names
 from cdc_core.names.nicknames import name_variants
 from cdc_core.names.parsing import Name
+
+_SHORTEST_CUT = 3  # letters of a first name that may stand for it
 
 
 class FormKind(StrEnum):
@@ -18,10 +21,19 @@ class FormKind(StrEnum):
     INITIALS = "initials"  # rv
 
 
+@cache
+def _first_names_by_start() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for name in first_names():
+        found[name[:_SHORTEST_CUT]].append(name)
+    return dict(found)
+
+
 @lru_cache(maxsize=1 << 10)
 def longer_names(first: str) -> frozenset[str]:
     """The first names that it may be short for. No list of nicknames has them all."""
-    return frozenset(name for name in first_names() if len(name) > len(first) > 2 and name.startswith(first))
+    alike = _first_names_by_start().get(first[:_SHORTEST_CUT], ()) if len(first) >= _SHORTEST_CUT else ()
+    return frozenset(name for name in alike if name != first and name.startswith(first))
 
 
 def likely_forms(name: Name) -> dict[str, FormKind]:

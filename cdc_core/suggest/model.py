@@ -15,6 +15,7 @@ from scipy.special import expit
 
 from cdc_core.errors import InputError
 from cdc_core.files import atomic_output
+from cdc_core.pacing import paced
 
 Floats = NDArray[np.float64]
 
@@ -58,16 +59,19 @@ class Model(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
 
     def log_odds(self, values: ArrayLike) -> Floats:
         table = self._table(values)
-        odds = self._fitted_odds(table)
+        odds = self.tree_odds(table)
         return odds + self._terms(table, odds) @ self.correction if self.correction else odds
 
-    def taught(self, values: ArrayLike, right: ArrayLike, stiffness: float = 20.0) -> "Model":
+    def taught(
+        self, values: ArrayLike, right: ArrayLike, stiffness: float = 20.0, tree_odds: Floats | None = None
+    ) -> "Model":
         """This model, corrected by all the answers so far. An earlier correction is replaced.
 
         `stiffness` is the ridge penalty: the greater it is, the more answers it takes to move a chance.
+        `tree_odds` are those of `values`, if the caller has kept them.
         """
         table, answers = self._table(values), np.asarray(right, float)
-        odds = self._fitted_odds(table)
+        odds = self.tree_odds(table) if tree_odds is None else tree_odds
         terms = self._terms(table, odds)
 
         def loss(weights: Floats) -> float:
@@ -75,7 +79,7 @@ class Model(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
             return float((np.logaddexp(0, moved) - answers * moved).sum() + stiffness * weights @ weights / 2)
 
         weights = np.zeros(terms.shape[1])
-        for _ in range(_NEWTON_STEPS):
+        for _ in paced(range(_NEWTON_STEPS)):
             chances = expit(odds + terms @ weights)
             curvature = (terms.T * (chances * (1 - chances))) @ terms + stiffness * np.eye(len(weights))
             step = np.linalg.solve(curvature, terms.T @ (answers - chances) - stiffness * weights)
@@ -121,14 +125,15 @@ class Model(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
             leaves[number, : len(tree.leaves)] = tree.leaves
         return by_feature, leaves.ravel()
 
-    def _fitted_odds(self, table: Floats) -> Floats:
+    def tree_odds(self, table: Floats) -> Floats:
+        """The log odds before any correction."""
         by_feature, leaves = self._lookup
         odds = np.full(len(table), self.bias)
         starts = np.arange(len(self.trees)) * MOST_LEAVES
         for first in range(0, len(table), _ROWS_AT_ONCE):
             part = table[first : first + _ROWS_AT_ONCE]
             left = np.full((len(part), len(self.trees)), _EVERY_LEAF, np.uint16)
-            for feature, thresholds, masks in by_feature:
+            for feature, thresholds, masks in paced(by_feature):
                 left &= masks.take(thresholds.searchsorted(part[:, feature]), axis=0)
             odds[first : first + len(part)] += leaves.take(_FIRST_LEAF.take(left) + starts).sum(axis=1)
         return odds

@@ -17,8 +17,8 @@ from cdc_core.suggest.occurrence import Occurrence
 from cdc_core.text.folding import holds_name, plain
 
 EXAMPLES = 30  # labels of each person that a full window still takes in
-_PAGE = 500
-_HURRIED_SECONDS = 0.3  # posts that are not in the disk cache take several times as long
+_PAGE = 100
+HURRIED_SECONDS = 0.12  # posts that are not in the disk cache take several times as long
 
 
 class Window(NamedTuple):
@@ -66,7 +66,7 @@ def read_window(project: Project, key: str, size: int, hurried: bool) -> Window:
     outside: set[str] = set()
     examples: Counter[str] = Counter()
     read = undecided = left_out = 0
-    deadline = time.monotonic() + _HURRIED_SECONDS
+    deadline = time.monotonic() + HURRIED_SECONDS
     while read < len(rows) and undecided < size:
         if hurried and undecided >= 2 * SHEET_ROWS and (read >= size or time.monotonic() > deadline):
             break

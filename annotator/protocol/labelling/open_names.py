@@ -11,7 +11,7 @@ from annotator.protocol.labelling.state import NameState
 from annotator.store.project import Project
 from cdc_core.pacing import work_in_background
 
-FIRST_WINDOW = 1_500  # occurrences that are read while a request waits
+FIRST_WINDOW = 1_000  # occurrences that are read while a request waits
 WINDOW = 30_000
 MOST_HELD = 200_000  # occurrences of all names
 

@@ -35,6 +35,8 @@ class Learner:
         self._examples: deque[tuple[Floats, list[bool]]] = deque(maxlen=ROWS_REMEMBERED)
         self._unlearnt = 0
         self._models: tuple[Model, Model] | None = None  # as fitted, and as taught
+        self._odds: Floats = np.empty(0)  # the fitted trees', for the options of the last lesson
+        self._new_options = 0
 
     def learn(self, answered: Answered, asked: Iterable[Guess]) -> None:
         examples = [
@@ -43,12 +45,18 @@ class Learner:
         with self._lock:
             self._examples += examples
             self._unlearnt += len(examples)
+            self._new_options += sum(len(right) for _, right in examples)
 
     def taught(self, fitted: Model) -> Model:
         with self._lock:
-            if self._models is None or self._models[0] is not fitted or self._unlearnt >= _REFIT_AFTER:
-                self._unlearnt, self._models = 0, (fitted, fitted)
-                if self._examples:
-                    values, right = map(np.concatenate, zip(*self._examples, strict=True))
-                    self._models = fitted, fitted.taught(values, right, _STIFFNESS)
+            is_another = self._models is None or self._models[0] is not fitted
+            if self._models is None or is_another or self._unlearnt >= _REFIT_AFTER:
+                self._models = fitted, self._lesson(fitted, is_another) if self._examples else fitted
+                self._unlearnt = self._new_options = 0
             return self._models[1]
+
+    def _lesson(self, fitted: Model, is_another: bool) -> Model:
+        values, right = map(np.concatenate, zip(*self._examples, strict=True))
+        known = 0 if is_another else max(0, len(values) - self._new_options)
+        self._odds = np.append(self._odds[len(self._odds) - known :], fitted.tree_odds(values[known:]))
+        return fitted.taught(values, right, _STIFFNESS, self._odds)
