@@ -43,7 +43,7 @@ def remember_removed(project: Project, docs: Iterable[str]) -> set[str]:
     return known.union(new)
 
 
-def labels_in(project: Project, docs: Set[str]) -> list[LostLabel]:
+def labels_to_lose(project: Project, docs: Set[str]) -> list[LostLabel]:
     labels, entities = tables.labels, tables.entities
     query = (
         select(labels.c.doc, labels.c.start, labels.c.end, labels.c.entity, entities.c.name)

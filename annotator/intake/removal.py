@@ -21,7 +21,7 @@ from annotator.corpus.removing import (
     scrub,
 )
 from annotator.decisions.log import take_in_new_posts
-from annotator.decisions.removal import LostLabel, forget_documents, labels_in, remember_removed
+from annotator.decisions.removal import LostLabel, forget_documents, labels_to_lose, remember_removed
 from annotator.intake.quotations import erase_from_jobs, uploads_holding
 from annotator.intake.uploads import discard_upload
 from annotator.store.layout import BACKUPS_FOLDER
@@ -40,7 +40,7 @@ class Removal:
 
 def preview_removal(project: Project, ids: Collection[str]) -> Removal:
     deletion = plan_deletion(project, ids)
-    return Removal(deletion, labels_in(project, deletion.ids))
+    return Removal(deletion, labels_to_lose(project, deletion.ids))
 
 
 def remove_posts(
@@ -51,7 +51,7 @@ def remove_posts(
     It also finishes any earlier removal that was cut short, or that a restored backup did not know of.
     """
     deletion = plan_deletion(project, ids, remember_removed(project, removed_ids(project)))
-    removal = Removal(deletion, labels_in(project, deletion.ids))
+    removal = Removal(deletion, labels_to_lose(project, deletion.ids))
     if not deletion.ids:
         return removal
     forget_documents(project, actor, deletion.ids)

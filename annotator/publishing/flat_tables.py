@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import Text, func, select
+from sqlalchemy import Text, select
 
 from annotator.corpus.documents import documents_by_id, stream_documents
 from annotator.decisions.coverage import covers_every_post
 from annotator.decisions.gold import UNKNOWN_ACTOR, paired_labels
+from annotator.decisions.roster import LABEL_COUNT
 from annotator.store.project import Project
-from annotator.store.tables.decisions import decisions, entities, labels
+from annotator.store.tables.decisions import decisions, entities
 from cdc_core.documents import Document
 from cdc_core.formats.clusterings.tables import delimited_text
 from cdc_core.release import tables
@@ -61,8 +62,7 @@ def mentions_table(project: Project) -> pa.Table:
 
 
 def people_table(project: Project) -> pa.Table:
-    size = select(func.count()).where(labels.c.entity == entities.c.id).scalar_subquery().label("mentions")
-    living = select(entities, size).where(entities.c.merged_into.is_(None))
+    living = select(entities, LABEL_COUNT.label("mentions")).where(entities.c.merged_into.is_(None))
     covered = covers_every_post(project)
     with project.reading() as connection:
         rows = [

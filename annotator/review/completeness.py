@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from annotator.actors import Actor
 from annotator.decisions.gold import IN_GOLD
 from annotator.decisions.requests import REJECTED, SKIPPED
+from annotator.decisions.roster import LABEL_COUNT
 from annotator.protocol.hunts.unreviewed import unreviewed_candidates
 from annotator.review.records import AuditedPerson, Frame, Item, Review, ReviewKind, Stratum, create_review
 from annotator.review.sampling import Estimate, Tally, stratified_sample
 from annotator.store.project import Project
-from annotator.store.tables.decisions import entities, labels
+from annotator.store.tables.decisions import entities
 from cdc_core.errors import InputError
 from cdc_core.progress import Progress, no_progress
 from cdc_core.suggest.hunting.choosing import WORTH_ASKING
@@ -57,7 +58,7 @@ def _listed(people: int, seed: int) -> dict[int, int]:
 def candidate_pool(
     project: Project, complete_only: bool = False, progress: Progress = no_progress, seed: int = 0
 ) -> Pool:
-    size = select(func.count()).where(labels.c.entity == entities.c.id).scalar_subquery()
+    size = LABEL_COUNT.label("size")
     query = select(entities.c.id, entities.c.name, size).where(IN_GOLD).order_by(size.desc(), entities.c.id)
     with project.reading() as connection:
         people = connection.execute(query.where(entities.c.complete) if complete_only else query).all()

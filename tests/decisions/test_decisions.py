@@ -3,7 +3,7 @@ import pytest
 from annotator.actors import LOCAL, Actor, Role
 from annotator.decisions import requests
 from annotator.decisions.log import decide
-from annotator.decisions.removal import labels_in
+from annotator.decisions.removal import labels_to_lose
 from annotator.decisions.replay import replay_problems
 from annotator.errors import Forbidden
 from annotator.intake.removal import remove_posts
@@ -201,7 +201,7 @@ def test_a_decision_meant_for_another_project_waits(client, m):
 
 def test_a_removed_post_leaves_no_text_and_no_undo_brings_it_back(api, project, m):
     labelled = api.decide("label", entity="ann", create="Ann", mentions=[m[1], m[3]])
-    (lost,) = labels_in(project, {"4", "5"})
+    (lost,) = labels_to_lose(project, {"4", "5"})
     remove_posts(project, LOCAL, ["4", "5"])
     assert (lost.mention.doc, lost.name) == ("4", "Ann")
     assert not any(b"Valdane" in path.read_bytes() for path in project.folder.glob("annotations*"))
