@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 Cell = str | int | float | None
 
@@ -31,19 +31,27 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]|^#", r"\\\g<0>", " ".join(text.split()))
 
 
+def _shown(cell: Cell, digits: int) -> str:
+    if cell is None:
+        return "–"
+    if isinstance(cell, str):
+        return cell
+    return f"{cell:,}" if isinstance(cell, int) else f"{cell:,.{digits}f}"
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     digits: int = 1  # decimals shown to a reader; CSV keeps them all
+    column_digits: Mapping[str, int] = field(default_factory=dict)  # for columns on another scale
 
-    def shown(self, cell: Cell) -> str:
-        if cell is None:
-            return "–"
-        if isinstance(cell, str):
-            return cell
-        return f"{cell:,}" if isinstance(cell, int) else f"{cell:,.{self.digits}f}"
+    def shown(self, row: Sequence[Cell]) -> list[str]:
+        return [
+            _shown(cell, self.column_digits.get(column, self.digits))
+            for column, cell in zip(self.columns, row, strict=True)
+        ]
 
     def numeric(self) -> list[bool]:
         """For each column, whether it holds no text."""
@@ -61,7 +69,7 @@ class Table:
         """A `tabular` that needs the booktabs package."""
 
         def line(row: Sequence[Cell]) -> str:
-            return " & ".join(latex_text(self.shown(cell)) for cell in row) + r" \\"
+            return " & ".join(map(latex_text, self.shown(row))) + r" \\"
 
         alignment = "".join("r" if numeric else "l" for numeric in self.numeric())
         head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(self.columns), r"\midrule"]
@@ -69,14 +77,14 @@ class Table:
 
     def to_markdown(self) -> str:
         def line(row: Sequence[Cell]) -> str:
-            return "| " + " | ".join(markdown_text(self.shown(cell)) for cell in row) + " |"
+            return "| " + " | ".join(map(markdown_text, self.shown(row))) + " |"
 
         rule = "|" + "".join("--:|" if numeric else "---|" for numeric in self.numeric())
         return "\n".join([line(self.columns), rule, *map(line, self.rows)])
 
     def to_text(self) -> str:
         """Aligned columns for a terminal."""
-        lines = [[self.shown(cell) for cell in row] for row in (self.columns, *self.rows)]
+        lines = [self.shown(row) for row in (self.columns, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         pads = [str.rjust if numeric else str.ljust for numeric in self.numeric()]
         return "\n".join(

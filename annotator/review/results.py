@@ -167,12 +167,13 @@ def _add_agreement(outcome: ReviewOutcome, stored: Sequence[Item]) -> None:
     if found is None:
         return
     outcome.agreement = found._asdict()
+    shares = [None if share is None else 100 * share for share in (found.same, found.ceafe, found.bcubed)]
     outcome.tables.append(
         Table(
             f"{outcome.review.title}: agreement before settling",
-            ["Mentions compared", "Same answer", "CEAFe F1", "B³ F1", "Adjusted Rand index"],
-            [list(found)],
-            digits=3,
+            ["Mentions compared", "Same answer %", "CEAFe F1", "B³ F1", "Adjusted Rand index"],
+            [[found.compared, *shares, found.adjusted_rand]],
+            column_digits={"Adjusted Rand index": 2},
         )
     )
 

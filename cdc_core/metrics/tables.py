@@ -16,15 +16,16 @@ from cdc_core.tables import Cell, Table, spreadsheet_text
 
 _INTERVAL = ("95% low", "95% high")
 _ANSWERED = "Answered (%)"
+_P_DIGITS = {"p": 3, "p (Holm)": 3}
 
 
 def _percent(*fractions: float | None) -> list[Cell]:
     return [None if fraction is None else 100 * fraction for fraction in fractions]
 
 
-def _p_value(p: float) -> str:
+def _p_value(p: float) -> float:
     """Rounded up, so that none looks smaller than it is."""
-    return f"{ceil(round(1000 * p, 6)) / 1000:.3f}"
+    return ceil(round(1000 * p, 6)) / 1000
 
 
 def _f1_interval(result: Result, metric: str) -> list[Cell]:
@@ -103,7 +104,7 @@ def comparisons_table(comparisons: Sequence[Comparison]) -> Table:
         for pair in comparisons
     ]
     columns = ("Metric", "First", "Second", "F1 gap", *_INTERVAL, "p", "p (Holm)")
-    return Table("Paired test", columns, rows)
+    return Table("Paired test", columns, rows, column_digits=_P_DIGITS)
 
 
 def side_by_side_table(results: Sequence[Result], comparisons: Sequence[Comparison]) -> Table:
@@ -122,7 +123,8 @@ def side_by_side_table(results: Sequence[Result], comparisons: Sequence[Comparis
     ]
     rows.append([_ANSWERED, *_percent(*(result.answered for result in results)), *untested])
     columns = ("Metric", *(result.file for result in results), *(("Gap", *_INTERVAL, "p") if tests else ()))
-    return Table("Scores, and the paired test of first less second" if tests else "Scores", columns, rows)
+    title = "Scores, and the paired test of first less second" if tests else "Scores"
+    return Table(title, columns, rows, column_digits=_P_DIGITS)
 
 
 def worst_first(people: Iterable[Outcome]) -> list[Outcome]:

@@ -137,6 +137,14 @@ def test_double_annotation_keeps_labelled_mentions_in_its_queue_and_the_gold_tak
     blindness.finish(project, review.id)
     figures = review_outcome(project, review.id).agreement
     assert (figures["compared"], figures["same"]) == (9, pytest.approx(6 / 9))
+    table = verification_tables(project)[0]
+    assert table.shown(table.rows[0]) == [
+        "9",
+        "66.7",
+        f"{100 * figures['ceafe']:.1f}",
+        f"{100 * figures['bcubed']:.1f}",
+        f"{figures['adjusted_rand']:.2f}",
+    ]
 
     while (dispute := next_dispute(project, review.id)).rows:
         settle(project, LOCAL, review.id, settlement(dispute, dispute.sides[1].answer))
