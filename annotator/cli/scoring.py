@@ -152,8 +152,6 @@ class Scoring:
         gold = scored_gold(self._shared.gold(labels) if self.posts else labels, settings)
         for warning in gold.summary.warnings:
             warn(warning)
-        if left_out := gold.summary.unfinished_left_out:
-            warn(f"People whose hunt is unfinished are left out ({left_out:,}). --provisional counts them.")
         return gold
 
     def response(self, path: str) -> "Clustering":

@@ -134,6 +134,10 @@ def test_unfinished_people_count_only_if_asked_for(gold, scored, namesake, tmp_p
         ["provisional"],
         pytest.approx(2 / 3),
     )
+    for options in ([], ["--json"]):
+        _, out, err = namesake("score", path, tmp_path / "0.tsv", *options)
+        assert (out + err).count("hunt is unfinished") == (out + err).count("hunt is unfinished: 1.") == 1
+        assert err.count("--provisional") == 1
     assert "\tq" not in namesake("convert", path, "-o", "-", "--format", "tsv")[1]
     path = gold(person("q", "cd", complete=False), person("nobody", ""))
     for command in (["score", path, tmp_path / "0.tsv"], ["convert", path, "-o", tmp_path / "out.csv"]):

@@ -74,6 +74,11 @@ def command(
             with atomic_folder(tables) as folder:
                 write_tables(folder, report.tables())
                 (folder / "report.json").write_text(report.to_json(), encoding="utf-8")
+    if as_json:  # the text report says these itself
+        for omission in gold.summary.omissions():
+            warn(omission)
     click.echo(report.to_json() if as_json else report.to_text())
+    if gold.summary.unfinished_left_out:
+        click.echo("Add --provisional to count everyone.", err=True)
     if not as_json and scoring.reader.documents is None and not baseline:
         click.echo("Give the stream as --documents to compare with the same-name baseline.", err=True)
