@@ -86,7 +86,7 @@ class Label(Decision, tag="label"):
     rejected: Targets = []  # the rest of a hunt's batch, so that one undo reverses the whole
     replaces: Targets = []  # labels to take away, such as another person's overlapping span
     channel: Channel | None = None
-    suggested: bool | None = None  # whether it followed the first suggestion; null if none was showing
+    suggested: bool | None = None  # whether it followed the proposal; null if none was showing
     unread: bool = False
 
 

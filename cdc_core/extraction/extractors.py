@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
 from cdc_core.documents import Span
@@ -36,6 +36,19 @@ def load_extractor(spec: str = DEFAULT_EXTRACTOR) -> Extractor:
     if kind == "hf" and source:
         return TokenClassifierExtractor(source)
     raise InputError(f"There is no extractor {spec!r}. Choose {EXTRACTOR_CHOICES}.")
+
+
+def extractor_title(spec: str) -> str:
+    """For readers of a report. A model's folder is left out, as a release carries the report."""
+    kind, _, source = spec.partition(":")
+    model = PureWindowsPath(source).name  # which splits at either kind of slash
+    if kind == "crf":
+        return f"Conditional random field {model}" if source else "Namesake's conditional random field"
+    return {
+        "rule": "Namesake's rule for capitalised names",
+        "spacy": f"spaCy pipeline {model}",
+        "hf": f"Hugging Face model {model}",
+    }[kind]
 
 
 def extract_mentions(spec: str, texts: Sequence[str]) -> list[list[Span]]:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PureWindowsPath
 from typing import Any
 
 from annotator.corpus.documents import Totals
@@ -12,6 +11,7 @@ from annotator.corpus.history import ImportRecord
 from annotator.decisions.imported import CHANNEL as IMPORTED
 from annotator.publishing.report.counts import Effort, LabelKind
 from cdc_core.experiments.dataset import Ambiguity, ambiguity_shares
+from cdc_core.extraction.extractors import extractor_title
 from cdc_core.formats.documents.times import format_time
 from cdc_core.suggest.hunting.reasons import CHANNELS
 from cdc_core.tables import Cell, Table
@@ -124,8 +124,7 @@ def imports_table(facts: Facts) -> Table:
     """No file is named, and no folder of a model, as a release carries this table."""
     alike: dict[tuple[str, str], list[ImportRecord]] = defaultdict(list)
     for record in facts.imports:
-        kind, colon, model = (record.extractor or "None").partition(":")
-        extractor = kind + colon + PureWindowsPath(model).name  # which splits at either kind of slash
+        extractor = extractor_title(record.extractor) if record.extractor else "None"
         alike[", ".join(record.languages) or "None", extractor].append(record)
     rows: list[list[Cell]] = []
     for how, records in alike.items():

@@ -88,7 +88,7 @@ labels = Table(
     Column("entity", Text),  # NULL: skipped
     Column("text", Text, nullable=False),  # the span's text when it was labelled
     Column("channel", Text),  # how it was found
-    Column("suggested", Boolean),  # whether it followed a suggestion; NULL where none was showing
+    Column("suggested", Boolean),  # whether it followed the proposal; NULL where none was showing
     Column("unread", Boolean, nullable=False),
     Column("actor", Text, nullable=False),
     Column("seq", Integer, nullable=False),
