@@ -60,16 +60,20 @@ def is_installed() -> bool:
     return find_spec("openai") is not None
 
 
+def require_usable(key: str) -> None:
+    if not is_installed():
+        raise InputError(
+            'The assistant needs the openai package. In the clone, run pip install ".[assistant]".'
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise InputError("The key has characters that no key has. Copy it again.")
+
+
 class Assistant:
     def __init__(self, endpoint: Endpoint, key: str = "") -> None:
-        if not is_installed():
-            raise InputError(
-                'The assistant needs the openai package. In the clone, run pip install ".[assistant]".'
-            )
+        require_usable(key)
         import openai
 
-        if not (key.isascii() and key.isprintable()):
-            raise InputError("The key has characters that no key has. Copy it again.")
         self.endpoint, self.requests = endpoint, 0
         # Nothing comes from OPENAI_* variables, which are meant for another address. Nor is a redirect
         # followed, as the posts may go only where the user was told.

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, select
 
 from annotator.corpus.documents import documents_by_id
 from annotator.decisions.coverage import covers_every_post, names_to_reopen
+from annotator.errors import Refusal
 from annotator.store.project import Project
 from annotator.store.tables.decisions import entities, labels, names
 from cdc_core.documents import PERSON, Span
@@ -25,6 +26,20 @@ UNKNOWN_ACTOR = "imported"
 """Stands for whoever decided an imported label, where its file did not say."""
 
 _POSTS_AT_ONCE = 2_000
+
+
+def has_gold(project: Project, complete_only: bool = False) -> bool:
+    if complete_only and not covers_every_post(project):
+        return False
+    people = select(entities.c.id).where(IN_GOLD).limit(1)
+    with project.reading() as connection:
+        return connection.scalar(people.where(entities.c.complete) if complete_only else people) is not None
+
+
+def require_gold(project: Project, purpose: str) -> None:
+    """`purpose` is such as "to audit"."""
+    if not has_gold(project):
+        raise Refusal(f"There are no labels {purpose} yet. Label a name first.")
 
 
 def gold_document(project: Project, complete_only: bool = False) -> dict[str, Any]:

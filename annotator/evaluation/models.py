@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, insert, select
 
 from annotator.actors import Actor, Role
-from annotator.decisions.gold import IN_GOLD
+from annotator.decisions.gold import require_gold
 from annotator.errors import Forbidden, NotFound
 from annotator.jobs.queue import list_jobs, start_job
 from annotator.jobs.records import Job
 from annotator.store.project import Project
-from annotator.store.tables.decisions import entities
 from annotator.store.tables.models import models
 from cdc_core.errors import InputError
 from cdc_core.resolvers.methods import TRAINED_METHODS, trained_method
@@ -88,11 +87,6 @@ def delete_model(project: Project, actor: Actor, model_id: str) -> None:
         connection.execute(delete(models).where(models.c.id == model_id))
 
 
-def has_gold(project: Project) -> bool:
-    with project.reading() as connection:
-        return connection.scalar(select(entities.c.id).where(IN_GOLD).limit(1)) is not None
-
-
 def unfinished_training(project: Project) -> list[Job]:
     return [job for job in list_jobs(project, _JOB_KIND) if job.state != "done"]
 
@@ -119,6 +113,7 @@ def start_training(
     trained_method(method).parse_training(settings)
     if len(title) > MAX_TITLE:
         raise InputError(f"The title has {len(title):,} characters. Shorten it to {MAX_TITLE}.")
+    require_gold(project, "to train on")
     number = len(list_models(project)) + len(unfinished_training(project)) + 1
     title = " ".join(title.split()) or f"Model {number}: {', '.join([method, *settings.values()])}"
     order = {"method": method, "training": settings, "compare": compare, "title": title, "actor": actor.name}

@@ -12,6 +12,7 @@ from annotator.evaluation.runs import (
     ResponseUpload,
     Run,
     read_record,
+    require_mentions,
     response_file,
     run_folder,
     upload_file,
@@ -94,7 +95,8 @@ def _uploaded_rows(project: Project, run: Run, upload: ResponseUpload, notices: 
 def _resolved_rows(
     project: Project, run: Run, model: Model | None, progress: Progress, notices: list[str]
 ) -> Iterator[Row]:
-    reading, mention = True, None
+    require_mentions(project)
+    reading = True
 
     def resolver_progress(stage: str, done: int, total: int | None) -> None:
         # A resolver cannot know how long the stream is, so until that ends its place says more.
@@ -111,6 +113,4 @@ def _resolved_rows(
         warnings.simplefilter("always", ResolverNotice)
         for mention, entity in resolve_documents(documents(), run.method, settings, resolver_progress):
             yield *mention, entity
-    if mention is None:
-        raise InputError("The project has no mentions to resolve. Upload posts that have names in them.")
     notices += dict.fromkeys(str(notice.message) for notice in caught if notice.category is ResolverNotice)

@@ -12,6 +12,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 
 from annotator.actors import Actor, Role
+from annotator.corpus.documents import corpus_totals
 from annotator.errors import Conflict, Forbidden, NotFound
 from annotator.evaluation.models import find_model
 from annotator.jobs.queue import delete_job, list_jobs, start_job
@@ -150,8 +151,23 @@ def save_run(project: Project, run: Run, upload: IO[bytes] | None = None) -> Run
     return run
 
 
+def require_posts(project: Project) -> None:
+    if not corpus_totals(project).documents:
+        raise InputError("The project has no posts yet. Import some first.")
+
+
+def require_mentions(project: Project) -> None:
+    require_posts(project)
+    if not corpus_totals(project).mentions:
+        raise InputError("The project has no mentions to resolve. Import posts that have names in them.")
+
+
 def start_run(project: Project, actor: Actor, run: Run, upload: IO[bytes] | None = None) -> str:
     """Saves the run and starts its job, unless the same is under way. Gives the id of the run that counts."""
+    if run.upload:
+        require_posts(project)
+    else:
+        require_mentions(project)
     content = ""
     if upload is not None:
         content = hashlib.file_digest(upload, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -4,11 +4,11 @@ import random
 from collections.abc import Mapping
 
 from annotator.corpus.soundness import require_labelled_posts
+from annotator.decisions.gold import require_gold
 from annotator.evaluation.gold import project_gold
 from annotator.publishing.exports import project_stream
 from annotator.store.project import Project
 from cdc_core.documents import Document, Mention
-from cdc_core.errors import InputError
 from cdc_core.experiments.folds import score_held_out, split_people, without_people
 from cdc_core.formats.labelled import labelled_corpus
 from cdc_core.labelled import LabelledCorpus
@@ -23,9 +23,8 @@ FOLDS = 3
 def project_corpus(project: Project, progress: Progress = no_progress) -> LabelledCorpus:
     """The posts with a gold mention, and a uniform sample of the other posts with a mention."""
     require_labelled_posts(project)
+    require_gold(project, "to train on")
     gold = project_gold(project)
-    if not len(gold):
-        raise InputError("The project has no gold yet. Label some mentions, or import gold, and try again.")
     labelled = {mention.doc for mention in gold.mentions()}
     kept: list[tuple[int, Document]] = []
     others: list[tuple[int, Document]] = []

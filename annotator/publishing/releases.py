@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from annotator.actors import Actor
 from annotator.corpus.documents import corpus_totals, corpus_version
 from annotator.corpus.soundness import require_labelled_posts
-from annotator.decisions.gold import read_gold
+from annotator.decisions.gold import has_gold, read_gold
 from annotator.errors import Conflict, Refusal
 from annotator.jobs.queue import start_job
 from annotator.jobs.records import Job
@@ -37,6 +37,7 @@ from cdc_core.release.splits import split_gold
 from cdc_core.release.writing import Contents, option_weaknesses, write_release, write_split_gold
 
 JOB_KIND = "release"
+_NOBODY_FINISHED = "There is nothing to release, as nobody's hunt is finished. Finish a hunt first."
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def draft_release(project: Project, options: ReleaseOptions, earlier: Release | 
         last_decision = connection.scalar(select(func.max(decisions.c.time))) or 0
     finished = [person for person in gold["entities"] if person["complete"]]
     if not finished:
-        raise Refusal("There is nothing to release, as nobody's hunt is finished. Finish a hunt first.")
+        raise Refusal(_NOBODY_FINISHED)
     gold = anonymous(gold | {"entities": finished}, annotators)
     times, gold["checksums"] = {}, {}
     for post in labelled_posts(project, gold):
@@ -157,5 +158,9 @@ def release_in_project(
 def start_release(project: Project, actor: Actor, options: ReleaseOptions, splits_from: str | None) -> Job:
     options.check()
     _require_new_version(project, options)
+    if not has_gold(project, complete_only=True):
+        raise Refusal(_NOBODY_FINISHED)
+    if splits_from:
+        open_release(project, splits_from)  # refuses one that is gone
     settings = {"actor": actor.name, "options": msgspec.to_builtins(options), "splits_from": splits_from}
     return start_job(project, actor, JOB_KIND, settings, f"Release {options.title}")

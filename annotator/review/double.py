@@ -1,8 +1,8 @@
 """Double annotation: a whole name is labelled again from nothing, and the two groupings are compared."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
@@ -35,16 +35,28 @@ class Agreement(NamedTuple):
     adjusted_rand: float
 
 
-def start_double_annotation(project: Project, actor: Actor, name: str) -> Review:
-    """The items are the name's occurrences in the corpus, so that none tells what was decided about it."""
+def posts_to_annotate(project: Project, name: str) -> tuple[Mapping[str, Any], Iterable[int]]:
+    """The started name's record, and the corpus rows that hold it."""
     with project.reading() as connection:
         started = started_name(connection, name)
-    key = started["key"]
-    posts = posts_with(project, key)
+    posts = posts_with(project, started["key"])
+    if not len(posts):
+        raise _nowhere(name)
     if len(posts) > MAX_POSTS:
         raise InputError(
             f"{name} is in {len(posts):,} posts. Choose a name that is in {MAX_POSTS:,} at most."
         )
+    return started, posts
+
+
+def _nowhere(name: str) -> InputError:
+    return InputError(f"No post has the name {name}, so there is nothing to annotate.")
+
+
+def start_double_annotation(project: Project, actor: Actor, name: str) -> Review:
+    """The items are the name's occurrences in the corpus, so that none tells what was decided about it."""
+    started, posts = posts_to_annotate(project, name)
+    key = started["key"]
     spellings = spellings_holding(project, key)
     documents = documents_by_row(project, posts).values()
     found = [
@@ -53,7 +65,7 @@ def start_double_annotation(project: Project, actor: Actor, name: str) -> Review
         for each in occurrences_in(document, key)
     ]
     if not found:
-        raise InputError(f"No post has the name {name}, so there is nothing to annotate.")
+        raise _nowhere(name)
     with project.reading() as connection:
         authors = {mention: author for mention, _, author in _first_answers(connection, found)}
     rows = sorted(fold_copies(found), key=lambda row: (" " not in row[0].spelling, row[0].spelling))

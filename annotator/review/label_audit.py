@@ -7,13 +7,12 @@ from typing import Any
 from sqlalchemy import select
 
 from annotator.actors import Actor
-from annotator.decisions.gold import IN_GOLD
+from annotator.decisions.gold import IN_GOLD, require_gold
 from annotator.decisions.requests import BUILT_IN
 from annotator.review.records import Frame, Item, Review, ReviewKind, Stratum, create_review
 from annotator.review.sampling import Estimate, Tally, estimate_hits, stratified_sample
 from annotator.store.project import Project
 from annotator.store.tables.decisions import entities, labels, names
-from cdc_core.errors import InputError
 from cdc_core.names.gazetteer import first_names
 from cdc_core.text.folding import plain
 
@@ -23,9 +22,8 @@ STRATA = {"Unread bulk labels": 3, "Bare first names": 3, "Shared spellings": 3,
 
 def start_label_audit(project: Project, actor: Actor, size: int, seed: int) -> Review:
     """Each outside source's labels are strata of their own, so that the audit says how right they are."""
+    require_gold(project, "to audit")
     by_source = _stratified_labels(project)
-    if not any(map(any, by_source.values())):
-        raise InputError("There are no labels to audit yet. Label a name first.")
     strata = [members for parts in by_source.values() for members in parts]
     frame = Frame(
         [

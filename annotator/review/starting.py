@@ -6,9 +6,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from annotator.actors import Actor
+from annotator.decisions.gold import has_gold, require_gold
 from annotator.decisions.requests import Name
 from annotator.review.completeness import candidate_pool, start_completeness_audit
-from annotator.review.double import start_double_annotation
+from annotator.review.double import posts_to_annotate, start_double_annotation
 from annotator.review.label_audit import start_label_audit
 from annotator.review.records import Review, ReviewKind
 from annotator.store.project import Project
@@ -30,6 +31,16 @@ class ReviewRequest(Struct):
     def __post_init__(self) -> None:
         if self.kind is ReviewKind.DOUBLE and self.name is None:
             raise InputError("A double annotation needs a name")
+
+
+def require_material(project: Project, request: ReviewRequest) -> None:
+    """Refuses what can be told at once to have nothing to draw from."""
+    if request.kind is ReviewKind.DOUBLE:
+        posts_to_annotate(project, request.name or "")
+        return
+    require_gold(project, "to audit")
+    if request.kind is ReviewKind.COMPLETENESS and request.complete_only and not has_gold(project, True):
+        raise InputError("Nobody's hunt is finished. Finish a hunt first, or audit everyone.")
 
 
 def start_review(project: Project, actor: Actor, request: ReviewRequest, progress: Progress) -> Review:

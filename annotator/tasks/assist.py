@@ -8,11 +8,12 @@ import msgspec
 
 from annotator.actors import Actor, Role
 from annotator.assistant.aliases import suggest_aliases
-from annotator.assistant.client import Assistant, Endpoint
+from annotator.assistant.client import Assistant, Endpoint, require_usable
 from annotator.assistant.rows import answer_rows
 from annotator.decisions.roster import person_details
 from annotator.jobs.queue import start_job
 from annotator.jobs.records import Job
+from annotator.protocol.names import name_record
 from annotator.store.project import Project
 from cdc_core.progress import Progress
 
@@ -22,6 +23,9 @@ KIND = "assist"
 def start_assisting(
     project: Project, actor: Actor, endpoint: Endpoint, key: str, name: str | None, person: str | None
 ) -> Job:
+    require_usable(key)
+    if not person:
+        name_record(project, name or "")  # refuses one that is not started
     about = f"for aliases of {person_details(project, person).name}" if person else f"about {name}"
     settings = {
         "endpoint": msgspec.to_builtins(endpoint),

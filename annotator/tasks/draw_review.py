@@ -9,7 +9,7 @@ from annotator.actors import Actor, Role
 from annotator.jobs.queue import start_job
 from annotator.jobs.records import Job
 from annotator.review.records import ReviewKind
-from annotator.review.starting import ReviewRequest, start_review
+from annotator.review.starting import ReviewRequest, require_material, start_review
 from annotator.store.project import Project
 from cdc_core.progress import Progress
 
@@ -18,6 +18,7 @@ _TITLES = {ReviewKind.LABELS: "Draw a label audit", ReviewKind.COMPLETENESS: "Dr
 
 
 def start_drawing(project: Project, actor: Actor, request: ReviewRequest) -> Job:
+    require_material(project, request)
     title = _TITLES.get(request.kind, f"List the mentions of {request.name} for double annotation")
     return start_job(
         project, actor, KIND, {"actor": actor.name, "request": msgspec.to_builtins(request)}, title

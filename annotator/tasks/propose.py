@@ -8,7 +8,7 @@ from typing import IO, Any
 import msgspec
 
 from annotator.actors import Actor, Role
-from annotator.evaluation.runs import get_run, response_file
+from annotator.evaluation.runs import get_run, require_posts, response_file
 from annotator.jobs.queue import start_job
 from annotator.jobs.records import Job
 from annotator.proposals.files import FOLDER
@@ -41,6 +41,7 @@ def start_from_run(project: Project, actor: Actor, run_id: str) -> Job:
 def start_from_upload(
     project: Project, actor: Actor, source: str, upload: IO[bytes], filename: str, reading: Reading
 ) -> Job:
+    require_posts(project)
     source = checked_name(project, source)
     (project.folder / FOLDER).mkdir(exist_ok=True)
     # The ending is kept, as it tells the compression.

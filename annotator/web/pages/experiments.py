@@ -4,7 +4,9 @@ from flask import Blueprint, Response, redirect, render_template, request, send_
 from flask.typing import ResponseReturnValue
 
 from annotator.actors import Role
+from annotator.decisions.gold import has_gold, require_gold
 from annotator.errors import NotFound
+from annotator.evaluation.runs import require_mentions
 from annotator.jobs.queue import get_job, job_folder, list_jobs, start_job
 from annotator.jobs.records import Job
 from annotator.web.access import allow, current_actor
@@ -36,6 +38,14 @@ def _experiment(job_id: str) -> Job:
     return job
 
 
+def _require_something_to_score(provisional: bool) -> None:
+    project = current_project()
+    require_mentions(project)
+    require_gold(project, "to score against")
+    if not provisional and not has_gold(project, complete_only=True):
+        raise InputError("Nobody's hunt is finished. Finish a hunt first, or tick “Provisional”.")
+
+
 @blueprint.get("")
 @allow(Role.ANNOTATOR)
 def page() -> str:
@@ -48,14 +58,16 @@ def start() -> ResponseReturnValue:
     given = {
         setting.name: " ".join(request.form.getlist(setting.name)) for setting in (*_NUMBERS, *LIST_SETTINGS)
     }
+    provisional = "provisional" in request.form
     try:
         if not given["policies"]:
             raise InputError("No policy is ticked. Tick those that you want to compare.")
         SamplingPlan.parse(given)
         workers = _WORKERS.parse(request.form.get("workers"))
+        _require_something_to_score(provisional)
     except InputError as error:
         return _page(error.worded(field_label)), 400
-    settings = given | {"workers": workers, "provisional": "provisional" in request.form}
+    settings = given | {"workers": workers, "provisional": provisional}
     job = start_job(current_project(), current_actor(), _KIND, settings)
     return redirect(url_for(".results", job_id=job.id), 303)
 

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
 from annotator.actors import Role
+from annotator.decisions.gold import has_gold
 from annotator.evaluation import models
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, parse_fields
@@ -29,7 +30,7 @@ def page() -> str:
         "models/list.html",
         models=models.list_models(project),
         unfinished=models.unfinished_training(project),
-        has_gold=models.has_gold(project),
+        has_gold=has_gold(project),
         kinds=models.training_choices(),
         may_delete=models.may_delete_model,
         max_title=models.MAX_TITLE,

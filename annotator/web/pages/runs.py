@@ -108,9 +108,9 @@ def start() -> ResponseReturnValue:
         run = resolver_run(
             project, current_actor(), form.method, settings, form.title, form.provisional, form.model
         )
+        return _to_run(start_run(project, current_actor(), run))
     except InputError as error:
         return _page(error.worded(field_label)), 400
-    return _to_run(start_run(project, current_actor(), run))
 
 
 @blueprint.post("/upload")
