@@ -109,6 +109,24 @@ def test_formats_that_cannot_mark_unfinished_people_leave_them_out(export, names
         assert (refused.status_code, "--provisional" in refused.text) == (400, False)
 
 
+def test_the_download_form_has_one_choice_for_unfinished_people(page, labelled):
+    page.goto("/runs")
+
+    def has_the_unfinished(choice, format):
+        page.locator("[name=unfinished]").select_option(label=choice)
+        page.get_by_label("The gold's format").select_option(format)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the gold").click()
+        return "alien" in download.value.path().read_text()
+
+    for choice, wanted in {
+        "Include them if the format can mark them": [True, False],
+        "Include them in any format": [True, True],
+        "Leave them out": [False, False],
+    }.items():
+        assert [has_the_unfinished(choice, format) for format in ("gold", "tsv")] == wanted
+
+
 def test_an_added_mention_has_its_fellows_type(export, second):
     add_documents(second, [Document("1", "Acme or ACME", None, None, [Span(0, 4, "ORG")])])
     label(second, "acme", ("1", 0, 4), ("1", 8, 12), create="Acme")

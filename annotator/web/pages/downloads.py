@@ -1,6 +1,7 @@
 """The gold and the stream as downloads, sent while they are made."""
 
 import tempfile
+from typing import Literal
 
 from flask import Blueprint, Response, send_file
 from msgspec import Struct
@@ -14,6 +15,10 @@ from annotator.web.requests import current_project, parse_fields
 blueprint = Blueprint("downloads", __name__, url_prefix="/downloads")
 
 
+class GoldForm(GoldChoice):
+    unfinished: Literal["include", "omit"] | None = None  # one menu for two opposite choices
+
+
 class StreamChoice(Struct):
     all: bool = False
 
@@ -21,8 +26,10 @@ class StreamChoice(Struct):
 @blueprint.get("/gold")
 @allow(Role.REVIEWER)
 def gold() -> Response:
-    choice = parse_fields(GoldChoice)
-    export = export_gold(current_project(), choice, "choose to include unfinished people")
+    choice = parse_fields(GoldForm)
+    choice.provisional |= choice.unfinished == "include"
+    choice.complete_only |= choice.unfinished == "omit"
+    export = export_gold(current_project(), choice, "choose “Include them in any format”")
     if export.empty:  # a download has nowhere to show a warning
         raise Refusal(export.warnings[0])
     # Made whole first, as a format can refuse a mention and a download cannot be called back.
