@@ -47,9 +47,10 @@ function draw() {
 
 await allSaved();
 const called = byId("duplicates").dataset.people?.split(","); // set on the page of one name
-const pairs = (await get("duplicates")).pairs.filter(
-  ({ a, b }) => !called || called.includes(a.id) || called.includes(b.id),
-);
+const among = byId("duplicates").dataset.among?.split(","); // those to hunt, whose pairs the Hunts page counts
+const pairs = (await get("duplicates")).pairs
+  .filter(({ a, b }) => !called || called.includes(a.id) || called.includes(b.id))
+  .filter(({ a, b }) => !among || (among.includes(a.id) && among.includes(b.id)));
 const ids = [...new Set(pairs.slice(0, 2 * MOST_SHOWN).flatMap(({ a, b }) => [a.id, b.id]))].join();
 const { people } = ids ? await get("people/matching", { ids, limit: 4 * MOST_SHOWN }) : { people: [] };
 const samples = Object.fromEntries(people.map((person) => [person.id, person.sample]));

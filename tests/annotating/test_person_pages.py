@@ -107,6 +107,20 @@ def test_a_pair_that_is_not_the_same_is_offered_no_more(page, api, mentions):
     assert api.get("duplicates")["pairs"] == []
 
 
+def test_the_hunts_page_leads_to_as_many_pairs_as_it_counts(page, api, project):
+    mentions = add_posts(project, *["[Roger Valdane] wins the tennis final"] * 2, *["[Ann Quill] sings"] * 2)
+    people = [api.person(["Roger Valdane", "Ann Quill"][at // 2], each) for at, each in enumerate(mentions)]
+    api.decide("finish", entities=people[3:])
+    page.goto("/people")
+    expect(page.locator("#duplicate-count")).to_have_text("2")
+    page.goto("/hunts")
+    page.get_by_role("link", name="1 pair may be one person").click()
+    expect(page.locator("#duplicates summary")).to_have_text(
+        "Pairs who may be one person, among those to hunt: 1"
+    )
+    expect(page.locator("#duplicate-list a")).to_have_text(["Roger Valdane"] * 2)
+
+
 def test_a_typed_term_and_a_period_narrow_the_hunt(page, valdane):
     page.goto(f"/people/{valdane}")
     expect(page.locator("#timeline button").first).to_be_visible()
