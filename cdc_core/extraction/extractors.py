@@ -48,7 +48,7 @@ def extractor_title(spec: str) -> str:
         "rule": "Namesake's rule for capitalised names",
         "spacy": f"spaCy pipeline {model}",
         "hf": f"Hugging Face model {model}",
-    }[kind]
+    }.get(kind, kind)
 
 
 def extract_mentions(spec: str, texts: Sequence[str]) -> list[list[Span]]:

@@ -82,6 +82,27 @@ def test_one_key_corrects_a_row_or_a_group_and_a_reload_keeps_it(page, api, labe
     assert api.gold() == {"Roger Valdane": ["1:Roger Valdane", "2:Roger Valdane", "4:Roger Valdane"]}
 
 
+def test_w_labels_the_rest_of_a_large_group_unread(page, api, project, label):
+    mentions = add_posts(project, *(f"[Roger Valdane] wins tennis game{number}" for number in range(160)))
+    entity = api.person("Roger Valdane", *mentions[:39])
+    label(rows=25)
+    press(page, "w")
+    expect(page.locator("#toast")).to_contain_text("once a varied sample")
+
+    api.decide("label", entity=entity, mentions=mentions[39:40])
+    page.reload()
+    expect(page.locator("#group-button")).to_have_text("w Label the remaining 120 unread")
+    press(page, "w")
+    expect(page.get_by_role("dialog")).to_contain_text("120 mentions will be labelled without being read")
+    page.get_by_role("button", name="Label them").click()
+    expect(page.locator("#no-rows")).to_contain_text(FINISHED)
+    unread = {post.mention.doc for post in labelled_posts(project, entity, None, 0, 200)[0] if post.unread}
+    assert unread == {mention["doc"] for mention in mentions[40:]}
+
+    press(page, "u")
+    expect(saved(page).locator("#counted")).to_have_text("40 of 160 mentions")
+
+
 def test_keys_work_with_caps_lock_and_other_layouts(page, label):
     label(*TENNIS)
     for event, wanted in [

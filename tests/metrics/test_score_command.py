@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from cdc_core.metrics.comparing import Comparison
+from cdc_core.metrics.tables import comparisons_table
 from cdc_core.version import __version__
 from tests.support.scoring import letter_rows, namesake, write_rows  # noqa: F401
 
@@ -157,3 +159,9 @@ def test_score_reads_a_pipe_and_loads_nothing_heavy(files):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"numba", "scipy", "sqlalchemy", "flask", "matplotlib"}
+
+
+def test_p_values_are_rounded_up_and_aligned_as_numbers():
+    table = comparisons_table([Comparison("a", "b", "ceafe", 0.1, (0.05, 0.15), 0.0011, 0.05)])
+    assert table.shown(table.rows[0])[3:] == ["10.0", "5.0", "15.0", "0.002", "0.050"]
+    assert table.to_latex().startswith(r"\begin{tabular}{lllrrrrr}")

@@ -17,6 +17,7 @@ from annotator.publishing.report.building import FIGURES, dataset_report
 from annotator.publishing.report.files import report_json
 from annotator.store.project import Project
 from cdc_core.documents import Document, Span
+from cdc_core.extraction.extractors import extractor_title
 
 ANN, BOB = Actor("ann", Role.ADMIN), Actor("bob", Role.ADMIN)
 TEXTS = [
@@ -164,3 +165,15 @@ def test_the_page_shows_tables_and_figures(page, labelled):
     with page.expect_download() as download:
         page.locator("#names").get_by_role("link", name="CSV").click()
     assert "Roger,6,2,50.0,1" in download.value.path().read_text()
+
+
+def test_the_extractor_is_named_in_words_and_without_its_folder(project, tmp_path):
+    (tmp_path / "posts.txt").write_text("Roger Hill wins\n")
+    command = ["--project", str(project.folder), "import", str(tmp_path / "posts.txt"), "--workers", "1"]
+    assert CliRunner().invoke(namesake, command).exit_code == 0
+    assert dataset_report(project).datasheet["imports"].rows[0][1] == "Namesake's conditional random field"
+    assert list(map(extractor_title, ["crf:/home/ann/own.gz", r"spacy:C:\ann\news", "hf:ann/ner"])) == [
+        "Conditional random field own.gz",
+        "spaCy pipeline news",
+        "Hugging Face model ner",
+    ]
