@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from cdc_core.release.gold import Record, place, read_gold
+from cdc_core.release.gold import Record, part_of, place, read_gold
 from cdc_core.release.manifest import POSTS, Release
 from cdc_core.release.tables import read_batches, read_stream
 from cdc_core.tables import Cell, Table
@@ -24,6 +24,8 @@ class PersonChange(Struct):
     id: str  # in the later release, unless removed or split
     name: str  # empty for someone who may be private
     doc: str  # the post of their first mention
+    start: int
+    end: int
 
 
 class Difference(Struct):
@@ -68,18 +70,18 @@ class Comparison(Struct):
 
 
 class _Labels:
-    def __init__(self, release: Release) -> None:
-        gold = read_gold(release)
-        self.people: dict[str, Record] = {person["id"]: person for person in gold["entities"]}
-        self.owner = {place(each): key for key, person in self.people.items() for each in person["mentions"]}
-        self.spans = {
-            place(each): each["stream"] for person in gold["entities"] for each in person["mentions"]
-        }
+    def __init__(self, release: Release, with_test: bool) -> None:
         self.split = {
             place(mention): split
             for split in release.manifest.open_splits()
             for person in read_gold(release, split)["entities"]
             for mention in person["mentions"]
+        }
+        gold = part_of(read_gold(release), lambda each: with_test or self.split.get(place(each)) != "test")
+        self.people: dict[str, Record] = {person["id"]: person for person in gold["entities"]}
+        self.owner = {place(each): key for key, person in self.people.items() for each in person["mentions"]}
+        self.spans = {
+            place(each): each["stream"] for person in gold["entities"] for each in person["mentions"]
         }
         dealt = {name: split for split, record in release.manifest.splits.items() for name in record.names}
         self.names = dict.fromkeys(gold["names"]) | dealt
@@ -88,14 +90,17 @@ class _Labels:
         return "" if self.people[key]["name"] == key else self.people[key]["name"]
 
     def change(self, change: Change, key: str) -> PersonChange:
-        return PersonChange(change, key, self.name(key), self.people[key]["mentions"][0]["doc"])
+        first = self.people[key]["mentions"][0]
+        return PersonChange(change, key, self.name(key), first["doc"], first["start"], first["end"])
 
     def places(self, key: str) -> set[str]:
         return set(map(place, self.people[key]["mentions"]))
 
 
 def compare_releases(before: Release, after: Release) -> Comparison:
-    old, new = _Labels(before), _Labels(after)
+    # Gold that only one release shows would count as added or removed.
+    with_test = not any(release.manifest.splits["test"].held_back for release in (before, after))
+    old, new = _Labels(before, with_test), _Labels(after, with_test)
     common = [key for key in old.owner if key in new.owner]
     overlaps = Counter((old.owner[key], new.owner[key]) for key in common)
     successor: dict[str, str] = {}
@@ -171,10 +176,12 @@ def _posts(before: Release, after: Release) -> Difference:
 
 
 def _notes(before: Release, after: Release, into_test: int) -> list[str]:
+    holding = {
+        each.manifest.title: None for each in (before, after) if each.manifest.splits["test"].held_back
+    }
     notes = [
-        f"{release.manifest.title} holds back its test gold, which is left out of these counts."
-        for release in (before, after)
-        if release.manifest.splits["test"].held_back
+        f"{title} holds back its test gold, so the test splits are left out of these counts."
+        for title in holding
     ]
     if into_test:
         notes.append(
