@@ -33,7 +33,7 @@ from cdc_core.release.checksums import checksum
 from cdc_core.release.gold import Gold, anonymous
 from cdc_core.release.manifest import MANIFEST, Manifest, Release
 from cdc_core.release.options import ReleaseOptions
-from cdc_core.release.splits import split_gold
+from cdc_core.release.splits import require_keepable, split_gold
 from cdc_core.release.writing import Contents, option_weaknesses, write_release, write_split_gold
 
 JOB_KIND = "release"
@@ -161,6 +161,6 @@ def start_release(project: Project, actor: Actor, options: ReleaseOptions, split
     if not has_gold(project, complete_only=True):
         raise Refusal(_NOBODY_FINISHED)
     if splits_from:
-        open_release(project, splits_from)  # refuses one that is gone
+        require_keepable(open_release(project, splits_from), options)
     settings = {"actor": actor.name, "options": msgspec.to_builtins(options), "splits_from": splits_from}
     return start_job(project, actor, JOB_KIND, settings, f"Release {options.title}")

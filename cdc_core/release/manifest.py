@@ -126,7 +126,8 @@ class Release:
             if file_hash(path) != self.manifest.files.get(name):
                 raise InputError(
                     f"{path} is not the file that was released: its hash differs from the manifest's. It may "
-                    "be cut short, edited, or a Git LFS pointer. Fetch it again."
+                    "be cut short, edited, or a Git LFS pointer, or Git may have changed its line ends. "
+                    "Fetch it again; with Git, use `git -c core.autocrlf=false clone`."
                 )
             self._checked.add(name)
         return path

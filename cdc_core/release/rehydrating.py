@@ -172,6 +172,8 @@ def _fill(
 def _require_matches(matcher: Matcher, release: Release, offered: int) -> None:
     if matcher.kept().any():
         return
+    if not offered:
+        raise InputError("No post could be read from your files. They may be empty, or every row at fault.")
     if matcher.found.any():
         cause = (
             f"{np.count_nonzero(matcher.found):,} have its ids, but other texts. They may have been cleaned "

@@ -26,17 +26,27 @@ def split_at(cuts: Sequence[float], time: float | None) -> Split:
     return SPLITS[0 if time is None else bisect_right(cuts, time)]
 
 
+def require_keepable(earlier: Release, options: ReleaseOptions) -> None:
+    """Refuses an earlier release whose splits cannot be kept."""
+    was = earlier.manifest
+    if options.split_by not in (None, was.split_by):
+        raise InputError(f"{was.title} is split by {was.split_by}, and not by {options.split_by}.")
+    if was.split_by == "person" and was.splits["test"].held_back:
+        raise InputError(
+            f"{was.title} holds back its test people, so its splits cannot be kept. "
+            "Keep those of a release that has them, or none."
+        )
+
+
 def split_gold(
     gold: Gold, times: Mapping[str, float | None], options: ReleaseOptions, earlier: Release | None = None
 ) -> Splits:
     """`times` has each labelled post's. What was in the `earlier` release stays in its split."""
+    if earlier:
+        require_keepable(earlier, options)
     names = {person["id"]: person["first_name"] for person in gold["entities"] if "first_name" in person}
     by = options.split_by or (earlier.manifest.split_by if earlier else None)
     by = by or ("name" if len(set(names.values())) >= sum(map(bool, options.shares)) else "person")
-    if earlier and earlier.manifest.split_by != by:
-        raise InputError(
-            f"{earlier.manifest.title} is split by {earlier.manifest.split_by}, and not by {by}."
-        )
     if by == "time":
         cuts = earlier.manifest.cuts if earlier else _time_cuts(gold, times, options.shares)
         return Splits(by, _split_times(gold, times, cuts), cuts)
@@ -52,8 +62,6 @@ def _earlier_splits(gold: Gold, earlier: Release) -> dict[str, Split]:
         for split in earlier.manifest.open_splits()
         for mention in all_mentions(read_gold(earlier, split))
     }
-    if earlier.manifest.split_by == "person" and records["test"].held_back:
-        raise InputError(f"{earlier.manifest.title} holds back its test people. Name the copy that has them.")
     fixed = {name: split for split, record in records.items() for name in record.names}
     for person in gold["entities"]:
         if known := [was[key] for key in map(place, person["mentions"]) if key in was]:

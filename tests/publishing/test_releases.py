@@ -335,6 +335,20 @@ def test_versions_are_compared(release, project, namesake):
     assert json.loads(namesake("compare-releases", first, first, "--json")[1])["changes"] == []
 
 
+def test_gold_that_is_held_back_does_not_count_as_removed(release, namesake):
+    whole, public = release(), release("--hold-back-test", to="public")
+    for pair in [(whole, public), (public, whole), (public, public)]:
+        found = json.loads(namesake("compare-releases", *pair, "--json")[1])
+        assert found["people"] == {"before": 9, "after": 9, "added": 0, "removed": 0, "changed": 0}
+        assert (found["mentions"]["before"], found["changes"], len(found["notes"])) == (36, [], 1)
+
+
+def test_a_copy_with_no_posts_is_not_blamed_on_its_ids(release, namesake, tmp_path):
+    (tmp_path / "mine.csv").write_text("id,text\n")
+    status, _, err = namesake("rehydrate", release(), tmp_path / "mine.csv", "-o", tmp_path / "task")
+    assert (status, "No post could be read" in err, "--by-text" in err) == (2, True, False)
+
+
 def test_a_releases_gold_can_be_imported(release, namesake, second):
     add_documents(second, POSTS)
     assert namesake("--project", second.folder, "import-gold", release() / "gold.json")[0] == 0

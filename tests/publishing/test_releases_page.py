@@ -5,7 +5,9 @@ from playwright.sync_api import expect
 
 from annotator.decisions import requests
 from annotator.decisions.requests import new_id
+from annotator.jobs.queue import list_jobs
 from annotator.publishing.releases import release_in_project
+from annotator.publishing.versions import list_versions
 from cdc_core.release.manifest import Release
 from cdc_core.release.options import ReleaseOptions
 from tests.support.releasing import LINKED, do, label_everyone
@@ -47,7 +49,19 @@ def test_a_version_is_released_downloaded_compared_and_deleted(page, project, tm
 
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_role("row", name="Roger Valdane")).to_contain_text("Removed")
+    expect(page.get_by_role("row", name="Roger Valdane").locator("mark")).to_contain_text("Roger")
     page.go_back()
     card.get_by_label("Nobody has this version yet").check()
     card.get_by_role("button", name="Delete").click()
     expect(card).to_have_count(0)
+
+
+def test_splits_that_cannot_be_kept_are_refused_before_a_job_starts(client, project):
+    label_everyone(project)
+    options = ReleaseOptions("1.0", split_by="person", hold_back_test=True, baselines=())
+    release_in_project(project, "local", options)
+    assert 'value="person" selected' in client.get("/releases").text
+    form = {"version": "1.1", "splits_from": list_versions(project)[0].id}
+    for split_by, said in {"time": "and not by time", "person": "its splits cannot be kept"}.items():
+        reply = client.post("/releases", data=form | {"split_by": split_by})
+        assert (reply.status_code, said in reply.text, list_jobs(project)) == (400, True, [])

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
 from annotator.actors import Role
+from annotator.corpus.documents import documents_by_id
 from annotator.jobs.queue import list_jobs
 from annotator.publishing import releases, versions
 from annotator.publishing.report.building import dataset_report
@@ -74,6 +75,7 @@ def _page(form: ReleaseForm | None, error: str = "") -> str:
             "", about.name, about.description, about.license, "\n".join(about.authors), about.url
         )
         form.splits_from, form.hold_back_test = record.id, last.splits["test"].held_back
+        form.split_by = last.split_by
     report = dataset_report(project)
     return render_template(
         "releases/list.html",
@@ -137,4 +139,6 @@ def compare() -> str:
     comparison = compare_releases(
         *(versions.open_release(project, each) for each in (pair.before, pair.after))
     )
-    return render_template("releases/compare.html", comparison=comparison, most=_PEOPLE_SHOWN)
+    shown = comparison.changes[:_PEOPLE_SHOWN]
+    posts = documents_by_id(project, {each.doc for each in shown})
+    return render_template("releases/compare.html", comparison=comparison, shown=shown, posts=posts)
