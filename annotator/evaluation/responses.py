@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 
@@ -18,12 +19,13 @@ from annotator.evaluation.runs import (
     upload_file,
     write_record,
 )
+from annotator.intake.advice import in_response_form_words
 from annotator.publishing.exports import project_stream, project_texts
 from annotator.store.project import Project
 from cdc_core.documents import Document
-from cdc_core.errors import InputError
+from cdc_core.errors import InputError, field_label
 from cdc_core.files import atomic_output
-from cdc_core.formats.clusterings import read_clustering, write_response
+from cdc_core.formats.clusterings import Clustering, read_clustering, write_response
 from cdc_core.formats.clusterings.clustering import Row
 from cdc_core.formats.clusterings.gold import on_stream_spans
 from cdc_core.progress import Progress
@@ -76,19 +78,27 @@ def _model(project: Project, run: Run) -> Model | None:
     return TRAINED_METHODS[run.method].load() if run.method in TRAINED_METHODS else None
 
 
+def read_upload(project: Project, path: Path, upload: ResponseUpload, notices: list[str]) -> Clustering:
+    """Its faults are told in the words of the form that it came from."""
+    try:
+        return read_clustering(
+            path,
+            upload.format,
+            encoding=upload.encoding,
+            keep_first=upload.keep_first,
+            warn=notices.append,
+            text_of=project_texts(project),
+            name=upload.name,
+            entity_ids=upload.entity_ids,
+        )
+    except InputError as error:
+        raise InputError(in_response_form_words(error.worded(field_label))) from None
+
+
 def _uploaded_rows(project: Project, run: Run, upload: ResponseUpload, notices: list[str]) -> Iterator[Row]:
     if not upload_file(project, run).exists():
         raise InputError(f"{upload.name} was deleted, as it held a post that was removed. Upload it again.")
-    response = read_clustering(
-        upload_file(project, run),
-        upload.format,
-        encoding=upload.encoding,
-        keep_first=upload.keep_first,
-        warn=notices.append,
-        text_of=project_texts(project),
-        name=upload.name,
-        entity_ids=upload.entity_ids,
-    )
+    response = read_upload(project, upload_file(project, run), upload, notices)
     return (response if upload.by_overlap else on_stream_spans(response)).rows()
 
 

@@ -52,6 +52,11 @@ class Run(msgspec.Struct):
     model: str | None = None  # the id of one trained in the project
     upload: ResponseUpload | None = None
 
+    @property
+    def source(self) -> str:
+        """Its name as a source of proposals. Labels keep it, and titles can be used again."""
+        return f"run:{self.id}"
+
 
 def run_folder(project: Project, run: Run) -> Path:
     return project.folder / RUNS_FOLDER / run.id

@@ -178,4 +178,4 @@ def _score(
 def _sources_like(project: Project, run: Run) -> set[str]:
     """The names under which this run, or another of the same resolver and model, gives proposals."""
     twins = [run] if run.upload else list_runs(project)
-    return {f"run:{twin.id}" for twin in twins if (twin.method, twin.model) == (run.method, run.model)}
+    return {twin.source for twin in twins if (twin.method, twin.model) == (run.method, run.model)}

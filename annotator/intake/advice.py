@@ -1,4 +1,4 @@
-"""The readers' advice, which names the command's options, in the words of the Import page."""
+"""The readers' advice, which names the command's options, in the words of the pages that take files."""
 
 import re
 
@@ -32,6 +32,11 @@ _VALUES = {
     "windows-1252": "Windows-1252",
 }
 _OPTION = re.compile(rf"--({'|'.join(_FLAGS)})|--({'|'.join(_MENUS)})(?: ({'|'.join(_VALUES)}|'[^']+'))?")
+
+
+def in_response_form_words(message: str) -> str:
+    """Those forms have a field in which the encoding is typed. The rest of their advice names settings."""
+    return message.replace("with --encoding", "under “Encoding”").replace("--encoding ", "")
 
 
 def in_page_words(message: str) -> str:

@@ -47,12 +47,14 @@ def start_job(
     prepare: Callable[[], object] | None = None,
     secret: str | None = None,
     resumes: bool = False,
+    one_try: bool = False,
 ) -> Job:
     """Runs `annotator.tasks.<kind>`. The settings and the task's result must be plain JSON.
 
     While the actor has an active job for the same `request`, which is the settings unless given, that job
     is returned. Otherwise `prepare` is called first, to store what the new job needs.
     The task gets `secret` as a keyword, by way of no file. With `resumes`, its folder outlasts a stop.
+    With `one_try`, it cannot be run again once it has read its input.
     """
     if not kind.isidentifier() or find_spec(f"annotator.tasks.{kind}") is None:
         raise NotFound(f"There is no kind of job called {kind!r}.")
@@ -69,6 +71,7 @@ def start_job(
             prepare()
         job = Job(secrets.token_hex(4), kind, title, actor.name, settings, time.time(), actor.role)
         job.request, job.resumes, job.needs_secret = digest, resumes, bool(secret)
+        job.one_try = one_try
         return _launch(project, job, secret)
 
 
@@ -107,6 +110,8 @@ def run_again(project: Project, actor: Actor, job_id: str, secret: str | None = 
         job = _own_job(project, actor, job_id)
         if job.active or job.state == "done":
             raise Conflict(f"This job is {job.state}. Only one that stopped short can be run again.")
+        if job.has_lost_input:
+            raise Conflict("This job's upload is not kept once it has been read. Upload it again.")
         if job.needs_secret and not secret:
             raise Refusal("This job needs its key again, as keys are never stored.")
         _require_room([other for other in list_jobs(project) if other.active])
@@ -114,6 +119,7 @@ def run_again(project: Project, actor: Actor, job_id: str, secret: str | None = 
             shutil.rmtree(job_folder(project, job), ignore_errors=True)
         again = Job(job.id, job.kind, job.title, job.actor, job.settings, time.time(), job.role)
         again.request, again.resumes, again.needs_secret = job.request, job.resumes, job.needs_secret
+        again.one_try = job.one_try
         return _launch(project, again, secret if job.needs_secret else None)
 
 

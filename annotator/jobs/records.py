@@ -37,10 +37,15 @@ class Job(msgspec.Struct):
     request: str = ""  # a digest of what was asked for, by which a second click is known
     resumes: bool = False  # running it again keeps its files
     needs_secret: bool = False  # the secret itself is never stored
+    one_try: bool = False  # it deletes its input on reading it
 
     @property
     def active(self) -> bool:
         return self.state in ("waiting", "running")
+
+    @property
+    def has_lost_input(self) -> bool:
+        return self.one_try and self.started is not None and self.state != "interrupted"
 
 
 def life_lock(home: Path) -> FileLock:

@@ -66,13 +66,17 @@ def file_of(project: Project, source: Source) -> ProposalFile | None:
     return ProposalFile(path) if path.is_file() else None
 
 
+def active_names(project: Project) -> list[str]:
+    with project.reading() as connection:
+        return [source.name for source in read_sources(connection) if file_of(project, source)]
+
+
 def checked_name(project: Project, name: str) -> str:
     """The name for a further source. Labels keep it, so one that is in use is refused."""
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME or not name.isprintable() or name.casefold() == BUILT_IN:
         raise Refusal(f"A source needs a name of 1 to {MAX_NAME} characters, other than {BUILT_IN!r}.")
-    with project.reading() as connection:
-        active = [source.name for source in read_sources(connection) if file_of(project, source)]
+    active = active_names(project)
     if name in active:
         raise Conflict(
             f"There is already a source called {name!r}. Withdraw it first, or choose another name."
@@ -124,8 +128,8 @@ def add_response(
             progress("Storing proposals", done := done + len(chunk), len(response))
         if not kept:
             raise Refusal(
-                f"None of the {len(response):,} mentions of {response.source or 'the response'} is in a post "
-                "of this project. Was it made from this project's stream?"
+                f"No mention of {response.source or 'the response'} is in a post of this project. "
+                "Was it made from this project's stream?"
             )
 
     add_source(project, actor, name, SourceKind.RESPONSE, in_project())

@@ -7,15 +7,20 @@ from annotator.actors import Role
 from annotator.evaluation.runs import list_runs
 from annotator.jobs.queue import list_jobs
 from annotator.proposals.acceptance import source_summaries
-from annotator.proposals.sources import MAX_NAME, withdraw_source
+from annotator.proposals.sources import MAX_NAME, active_names, withdraw_source
 from annotator.tasks import propose
 from annotator.web.access import allow, current_actor
-from annotator.web.pages.runs import MAX_UPLOAD_BYTES
-from annotator.web.requests import current_project, parse_fields
-from cdc_core.errors import InputError
+from annotator.web.requests import current_project
+from annotator.web.sent_responses import sent_response
 from cdc_core.formats.clustering_forms import INPUT_FORMS
 
 blueprint = Blueprint("proposals", __name__)
+
+
+@blueprint.app_template_global()
+def run_titles() -> dict[str, str]:
+    """By the runs' names as sources, for the badges on a sheet."""
+    return {run.source: run.title for run in list_runs(current_project())}
 
 
 @blueprint.get("/proposals")
@@ -26,7 +31,8 @@ def listing() -> str:
     return render_template(
         "proposals/list.html",
         sources=source_summaries(project),
-        runs={f"run:{run.id}": run for run in list_runs(project)},
+        runs={run.source: run for run in list_runs(project)},
+        active=active_names(project),
         jobs=[job for job in jobs if job.state != "done" or job is jobs[0]],
         forms=INPUT_FORMS,
         longest=MAX_NAME,
@@ -36,12 +42,10 @@ def listing() -> str:
 @blueprint.post("/proposals/upload")
 @allow(Role.REVIEWER)
 def upload() -> Response:
-    request.max_content_length = MAX_UPLOAD_BYTES
-    source, file = request.form.get("source", ""), request.files.get("response")
-    if file is None or not file.filename:
-        raise InputError("No file came with the form. Choose a response to upload.")
-    reading = parse_fields(propose.Reading)
-    propose.start_from_upload(current_project(), current_actor(), source, file.stream, file.filename, reading)
+    file, reading = sent_response()
+    propose.start_from_upload(
+        current_project(), current_actor(), request.form.get("source", ""), file, reading
+    )
     return redirect(url_for(".listing"), 303)
 
 

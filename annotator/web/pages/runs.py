@@ -1,6 +1,6 @@
 """The table of runs, and the forms that start, score again and delete them."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -11,7 +11,6 @@ from annotator.evaluation.comparing import ScoredRun, baselines, scored_run
 from annotator.evaluation.models import list_models
 from annotator.evaluation.runs import (
     MAX_TITLE,
-    ResponseUpload,
     Run,
     delete_run,
     get_run,
@@ -27,13 +26,12 @@ from annotator.evaluation.scores import is_current
 from annotator.jobs.records import Job
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, parse_fields
+from annotator.web.sent_responses import sent_response
 from cdc_core.errors import InputError, field_label
 from cdc_core.formats.clustering_forms import FORMS, INPUT_FORMS
 from cdc_core.resolvers.methods import DEFAULT_METHOD, METHOD_NAMES, TRAINED_METHODS, load_method
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs")
-
-MAX_UPLOAD_BYTES = 4 << 30
 
 
 class Listed(NamedTuple):
@@ -53,11 +51,6 @@ class RunForm(Struct):
 class UploadForm(Struct):
     title: str = ""
     provisional: bool = False
-    format: str | None = None
-    encoding: str | None = None
-    repeats: Literal["refuse", "first"] = "refuse"
-    entity_ids: Literal["global", "per-document"] | None = None
-    by_overlap: bool = False
 
 
 def _listed() -> list[Listed]:
@@ -116,16 +109,10 @@ def start() -> ResponseReturnValue:
 @blueprint.post("/upload")
 @allow(Role.REVIEWER)
 def upload() -> ResponseReturnValue:
-    request.max_content_length = MAX_UPLOAD_BYTES
-    form, file = parse_fields(UploadForm), request.files.get("response")
-    if file is None or not file.filename:
-        raise InputError("No file came with the form. Choose a response to upload.")
-    name = " ".join(file.filename.replace("\\", "/").rpartition("/")[2].split()) or "response"
-    reading = ResponseUpload(
-        name, form.format, form.encoding, form.repeats == "first", form.by_overlap, form.entity_ids
-    )
+    file, reading = sent_response()
+    form = parse_fields(UploadForm)
     run = uploaded_run(current_actor(), reading, form.title, form.provisional)
-    return _to_run(start_run(current_project(), current_actor(), run, file.stream))
+    return _to_run(start_run(current_project(), current_actor(), run, file))
 
 
 def _to_run(run_id: str) -> ResponseReturnValue:
