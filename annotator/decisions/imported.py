@@ -2,6 +2,8 @@
 
 from itertools import zip_longest
 
+from sqlalchemy import Connection, select
+
 from annotator.decisions import requests
 from annotator.decisions.answers import Answers
 from annotator.decisions.changes import Change
@@ -9,6 +11,7 @@ from annotator.decisions.context import Context
 from annotator.decisions.gold import UNKNOWN_ACTOR
 from annotator.decisions.names import new_name
 from annotator.decisions.people import free_id, new_person, usable_id
+from annotator.store.tables.decisions import decisions, names
 from cdc_core.text.folding import plain
 
 CHANNEL = "imported"
@@ -51,3 +54,11 @@ def _known_as(context: Context, answers: Answers, person: requests.ImportedPerso
         if row and not row["merged_into"] and plain(row["name"]) == plain(person.dossier.name or ""):
             return entity
     return None
+
+
+def import_decisions(connection: Connection) -> set[int]:
+    """The numbers of the imports that started a name."""
+    log = decisions.c
+    return set(
+        connection.scalars(select(log.seq).where(log.seq.in_(select(names.c.seq)), log.kind == "import"))
+    )

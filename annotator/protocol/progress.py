@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, select
 
 from annotator.decisions.gold import IN_GOLD
+from annotator.decisions.imported import import_decisions
 from annotator.decisions.names import mentions_by_name
 from annotator.decisions.roster import LABEL_COUNT
 from annotator.protocol.labelling.progress import name_progress
@@ -19,6 +20,7 @@ class NameProgress:
     name: str
     closed: bool
     draw: dict[str, Any] | None
+    imported: bool
     decided: int
     total: int
     kept: int
@@ -48,6 +50,7 @@ def progress_of_names(project: Project) -> list[NameProgress]:
     """A name's people are counted from their labels, so that splits, merges and imports show."""
     with project.reading() as connection:
         rows = connection.execute(select(names).order_by(names.c.seq, names.c.key)).all()
+        imports = import_decisions(connection)
         called = mentions_by_name(connection, [row.key for row in rows])
         states = _states(connection)
     found = []
@@ -57,7 +60,15 @@ def progress_of_names(project: Project) -> list[NameProgress]:
         kept = count["open"] + count["hunted"]
         found.append(
             NameProgress(
-                row.name, row.closed, row.draw, decided, total, kept, count["hunted"], count["discarded"]
+                row.name,
+                row.closed,
+                row.draw,
+                row.seq in imports,
+                decided,
+                total,
+                kept,
+                count["hunted"],
+                count["discarded"],
             )
         )
     return found

@@ -11,6 +11,7 @@ from annotator.actors import Actor
 from annotator.corpus.documents import documents_by_id
 from annotator.decisions import requests
 from annotator.decisions.changes import rows_in
+from annotator.decisions.gold import UNKNOWN_ACTOR
 from annotator.decisions.log import decide_within
 from annotator.decisions.requests import REJECTED, SKIPPED, DecisionId, Name, Target
 from annotator.decisions.undo import logged_decision
@@ -196,9 +197,14 @@ def _title(connection: Connection, review: Review, item: Item, answer: str) -> s
 def _side(
     connection: Connection, review: Review, dossiers: Dossiers, item: Item, gold: str | None, answer: str
 ) -> Side:
+    first = (
+        "First answer, imported"
+        if item.first_actor == UNKNOWN_ACTOR
+        else f"First answer, by {item.first_actor}"
+    )
     given_by = {
         gold: "The gold now, since a later correction",
-        item.first: f"First answer, by {item.first_actor}" if item.first_actor else "Not labelled so",
+        item.first: first if item.first_actor else "Not labelled so",
         item.second: f"Second answer, by {item.second_actor}",
     }.get(
         answer,

@@ -75,7 +75,7 @@ def install(app: Flask, project: Project) -> None:
         if g.actor.role < required:
             raise Forbidden(
                 f"This needs the {Role(required).name.lower()} role, and yours is "
-                f"{g.actor.role.name.lower()}. An admin can change that."
+                f"{g.actor.role.name.lower()}. Whoever runs this server can change that."
             )
         return keep_blind(project, g.actor, view)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Flask, current_app, make_response, render_template, request
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from annotator.errors import Refusal
 from annotator.store.faults import Damaged, StorageError
@@ -17,11 +17,17 @@ def install(app: Flask) -> None:
     app.register_error_handler(Exception, _report)
 
 
+def _is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
 def _describe(error: Exception) -> tuple[int, str, str, dict[str, Any]]:
     if isinstance(error, Refusal):
         return error.status, error.code, str(error), error.details
     if isinstance(error, InputError):
         return 400, "bad_request", error.worded(field_label), {}
+    if isinstance(error, MethodNotAllowed) and request.method == "GET" and not _is_api():
+        return 405, "method_not_allowed", "This address takes a form, and has no page to show.", {}
     if isinstance(error, HTTPException):
         return error.code or 500, error.name.lower().replace(" ", "_"), error.description or "", {}
     if isinstance(error, Damaged):  # the cure is a command, so it goes to whoever has the terminal
@@ -38,6 +44,6 @@ def _describe(error: Exception) -> tuple[int, str, str, dict[str, Any]]:
 
 def _report(error: Exception) -> Response:
     status, code, message, details = _describe(error)
-    if request.path.startswith("/api/"):
+    if _is_api():
         return json_reply({"error": {"code": code, "message": message} | details}, status)
     return make_response(render_template("error.html", status=status, message=message), status)

@@ -14,13 +14,14 @@ from annotator.corpus.documents import corpus_totals, corpus_version
 from annotator.corpus.history import import_history
 from annotator.decisions.coverage import covers_every_post
 from annotator.decisions.gold import IN_GOLD, open_names
+from annotator.decisions.imported import import_decisions
 from annotator.errors import NotFound
 from annotator.proposals.acceptance import acceptance_table
 from annotator.publishing.report.counts import LogCounts
 from annotator.publishing.report.tables import DATASHEET, FINDINGS, Facts
 from annotator.review.results import verification_tables
 from annotator.store.project import Project
-from annotator.store.tables.decisions import decisions, entities, labels, names, rejections
+from annotator.store.tables.decisions import entities, labels, names, rejections
 from cdc_core.experiments import dataset_figures as figures
 from cdc_core.experiments.dataset import Floats, entity_ambiguity
 from cdc_core.experiments.dataset_figures import Chart
@@ -125,15 +126,12 @@ def _facts(project: Project, connection: Connection, counts: LogCounts, finished
     kept = [key for key, person in people.items() if texts[key] and not person.discarded]
     finished = {key for key in kept if people[key].complete} if covers_every_post(project) else set()
     started = connection.execute(select(names).order_by(names.c.seq, names.c.key)).all()
-    imports = select(decisions.c.seq).where(
-        decisions.c.seq.in_(select(names.c.seq)), decisions.c.kind == "import"
-    )
     return Facts(
         corpus=corpus_totals(project),
         imports=import_history(project),
         names=started,
         open_names=set(open_names(project, started)),
-        import_decisions=set(connection.scalars(imports)),
+        import_decisions=import_decisions(connection),
         people=people,
         finished=finished,
         labels=counts.labels,
