@@ -11,7 +11,7 @@ from annotator.decisions.changes import Change, Fields, Key, rows_in, updating
 from annotator.decisions.context import Context
 from annotator.decisions.requests import REJECTED, SKIPPED, Target
 from annotator.errors import Conflict, Refusal
-from annotator.store.tables.decisions import entities, labels, rejections
+from annotator.store.tables.decisions import labels, rejections
 from cdc_core.documents import Document, Mention
 
 _BLOCK = 256  # characters
@@ -207,7 +207,9 @@ def _no_longer_singletons(context: Context, changed: list[Change]) -> Iterable[C
     gained = Counter(change.after["entity"] for change in changed if change.after)
     gained.subtract(change.before["entity"] for change in changed if change.before)
     gaining = (entity for entity, count in gained.items() if entity and count > 0)
-    for key, person in rows_in(context.connection, "entities", "id", gaining, entities.c.discarded).items():
+    for key, person in rows_in(context.connection, "entities", "id", gaining).items():
+        if not person["discarded"]:
+            continue
         had = context.connection.scalar(select(func.count()).where(labels.c.entity == key[0])) or 0
         if had <= 1 < had + gained[key[0]]:
             yield from updating("entities", key, person, discarded=False)

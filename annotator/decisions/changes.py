@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, func, select
+from sqlalchemy import Connection, Select, Table, bindparam, func, select
 
+from annotator.corpus.connections import as_json
 from annotator.store.tables import decisions as tables
 
 Fields = dict[str, Any]
@@ -15,7 +17,7 @@ STATE = {
     table.name: table
     for table in (tables.names, tables.entities, tables.labels, tables.rejections, tables.distinct_people)
 }
-_KEYS_PER_QUERY = 5_000
+_POSITION = select(func.max(tables.decisions.c.seq))
 
 
 class Change(NamedTuple):
@@ -53,24 +55,31 @@ def key_columns(table: Table) -> list[str]:
 
 
 def rows_where(connection: Connection, target: str, *conditions: Any) -> dict[Key, Fields]:
+    return _keyed(target, connection.execute(select(STATE[target]).where(*conditions)))
+
+
+def _keyed(target: str, rows: Iterable[Sequence[Any]]) -> dict[Key, Fields]:
     table = STATE[target]
     width = len(table.primary_key)
     fields = table.columns.keys()[width:]
-    return {
-        tuple(row[:width]): dict(zip(fields, row[width:], strict=True))
-        for row in connection.execute(select(table).where(*conditions))
-    }
+    return {tuple(row[:width]): dict(zip(fields, row[width:], strict=True)) for row in rows}
+
+
+@cache
+def _select_among(target: str, column: str) -> Select[Any]:
+    """Built once, as building a statement takes longer than running it, and a save runs a dozen."""
+    values = func.json_each(bindparam("values")).table_valued("value")
+    return select(STATE[target]).where(STATE[target].c[column].in_(select(values.c.value)))
 
 
 def rows_in(
     connection: Connection, target: str, column: str, values: Iterable[str], *conditions: Any
 ) -> dict[Key, Fields]:
-    wanted = list(set(values))
-    found: dict[Key, Fields] = {}
-    for at in range(0, len(wanted), _KEYS_PER_QUERY):
-        among = STATE[target].c[column].in_(wanted[at : at + _KEYS_PER_QUERY])
-        found |= rows_where(connection, target, among, *conditions)
-    return found
+    if not (wanted := set(values)):
+        return {}
+    query = _select_among(target, column)
+    found = connection.execute(query.where(*conditions) if conditions else query, {"values": as_json(wanted)})
+    return _keyed(target, found)
 
 
 def apply(connection: Connection, changes: Sequence[Change]) -> None:
@@ -100,7 +109,7 @@ def holds(row: Mapping[str, Any] | None, fields: Fields | None) -> bool:
 
 def position(connection: Connection) -> int:
     """The seq of the latest decision. While it stands, so does the state."""
-    return connection.scalar(select(func.max(tables.decisions.c.seq))) or 0
+    return connection.scalar(_POSITION) or 0
 
 
 def logged_changes(connection: Connection, *conditions: Any) -> Iterator[tuple[int, Change]]:

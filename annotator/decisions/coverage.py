@@ -10,9 +10,11 @@ from annotator.decisions.changes import Change, rows_where, updating
 from annotator.store.project import Project
 from annotator.store.tables.decisions import entities, names, posts_seen
 
+_SEEN = select(posts_seen)
+
 
 def seen_posts(connection: Connection) -> Identity | None:
-    row = connection.execute(select(posts_seen)).first()
+    row = connection.execute(_SEEN).first()
     return Identity(*row) if row else None
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from annotator.actors import Role
 from annotator.decisions import requests
@@ -22,6 +22,7 @@ from annotator.errors import Conflict, Forbidden, NotFound, Refusal
 from annotator.store.tables import decisions as tables
 from cdc_core.documents import Mention
 
+_BY_ID = select(tables.decisions).where(tables.decisions.c.id == bindparam("id"))
 _FIRST_KEY = {
     "names": "key",
     "entities": "id",
@@ -32,7 +33,7 @@ _FIRST_KEY = {
 
 
 def logged_decision(connection: Connection, decision_id: str) -> Row | None:  # type: ignore[type-arg]
-    return connection.execute(select(tables.decisions).where(tables.decisions.c.id == decision_id)).first()
+    return connection.execute(_BY_ID, {"id": decision_id}).first()
 
 
 def is_undone(connection: Connection, seq: int) -> bool:

@@ -14,6 +14,7 @@ from annotator.store.layout import ANNOTATIONS_FILE, CORPUS_FILE, DEMO_FILE, hol
 from annotator.store.opening import prepare_for_reading, prepare_for_writing
 from annotator.store.watch import FileWatch
 from cdc_core.errors import InputError
+from cdc_core.pacing import SAVES
 
 T = TypeVar("T")
 
@@ -65,7 +66,7 @@ class Project:
         if self.read_only:
             raise StorageError(f"The project in {self.folder} was opened for reading only.")
         # Threads queue here, as SQLite's own busy handler sleeps for up to 100 ms between tries.
-        with self._write_lock, self._writer.begin() as connection:
+        with SAVES.held(), self._write_lock, self._writer.begin() as connection:
             yield connection
         self.require_same_files()
 

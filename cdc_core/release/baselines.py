@@ -22,7 +22,7 @@ from cdc_core.release.gold import Gold, labelled_docs
 from cdc_core.release.manifest import BASELINES, MENTIONS, BaselineScore, Manifest
 from cdc_core.release.splits import split_at
 from cdc_core.release.tables import read_batches, schema, table_writer
-from cdc_core.resolvers.methods import DEFAULT_METHOD, METHOD_NAMES, resolve_documents
+from cdc_core.resolvers.methods import DEFAULT_METHOD, METHOD_NAMES, TRAINED_METHODS, resolve_documents
 from cdc_core.tables import Cell, Table
 
 ALL = "all"
@@ -96,9 +96,16 @@ def score_baselines(
     scores = []
     for method in methods:
         response = _response(path, method, docs, kept)
+        model = TRAINED_METHODS[method].load() if method in TRAINED_METHODS else None
         for split, gold in golds.items():
-            if any(mention["stream"] for person in gold["entities"] for mention in person["mentions"]):
-                scores.append(BaselineScore(method, split, _metrics(gold, response)))
+            if spans := [
+                (mention["doc"], span["start"], span["end"])
+                for person in gold["entities"]
+                for mention in person["mentions"]
+                if (span := mention["stream"])
+            ]:
+                seen = model is not None and model.learnt_from(spans)
+                scores.append(BaselineScore(method, split, _metrics(gold, response), seen))
     return scores
 
 
@@ -123,7 +130,8 @@ def baselines_table(scores: Sequence[BaselineScore], released: Sequence[Baseline
         for metric in HEADLINE_METRICS:
             f1, *interval = score.metrics[metric]
             figures += [f1, *(on_card[score.baseline, score.split][metric][:1] if released else interval)]
-        return [score.baseline, score.split, *(None if each is None else 100.0 * each for each in figures)]
+        name = score.baseline + " (trained on this gold)" * score.trained_on_gold
+        return [name, score.split, *(None if each is None else 100.0 * each for each in figures)]
 
     columns = [title for metric in HEADLINE_METRICS for title in (TITLES[metric], *beside)]
     return Table(

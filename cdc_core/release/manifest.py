@@ -55,6 +55,7 @@ class BaselineScore(Struct):
     baseline: str
     split: str  # or "all"
     metrics: dict[str, list[float | None]]  # F1 and the ends of its interval, as fractions
+    trained_on_gold: bool = False
 
 
 class Manifest(Struct, kw_only=True):

@@ -20,6 +20,7 @@ from annotator.review.starting import ReviewRequest, start_review
 from annotator.team.guidelines import current_guidelines
 from cdc_core import Document, InputError, Span
 from cdc_core.progress import no_progress
+from cdc_core.resolvers.model import Model
 from tests.support.releasing import (
     ANNOTATOR,
     LINKED,
@@ -208,6 +209,15 @@ def test_held_back_gold_is_nowhere_in_the_release(release, rehydrate, tmp_path):
     copy = write_copy(tmp_path / "copy.jsonl")
     rehydrate(own, copy)
     assert not (rehydrate(public, copy)[0] / "gold-test.json").exists()
+
+
+@pytest.mark.parametrize("seen", [False, True])
+def test_the_card_marks_a_baseline_that_was_trained_on_this_gold(release, monkeypatch, seen):
+    if seen:
+        monkeypatch.setattr(Model, "learnt_from", lambda _, gold: bool(gold))
+    card = (release("--baselines", "same-name,learned") / "README.md").read_text(encoding="utf-8")
+    assert ("learned (trained on this gold)" in card.replace("\\", "")) == seen
+    assert "same-name (" not in card.replace("\\", "")
 
 
 def test_a_whole_copy_gives_the_projects_own_stream_and_the_cards_baselines(

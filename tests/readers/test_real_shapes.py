@@ -189,6 +189,11 @@ def test_parquet(read):
         read(out.getvalue()[:-20])
 
 
+def test_one_bad_byte_in_parquet_costs_no_post(read):
+    parquet.write_table(pa.table({"text": [b"Roger", b"Ren\xe9 wins"]}), out := io.BytesIO())
+    assert texts(read(out.getvalue())) == ["Roger", "Ren\ufffd wins"]
+
+
 def test_zstd_may_begin_with_a_skippable_frame(read):
     assert texts(read(struct.pack("<III", 0x184D2A53, 4, 0) + zstd.compress(b"Roger\n"))) == ["Roger"]
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import msgspec
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from scipy.special import expit
 
 from cdc_core.errors import InputError
 from cdc_core.suggest.fitting import calibration, fit_model
+from cdc_core.suggest.labelling import learning
 from cdc_core.suggest.model import load_model
 
 FEATURES = ["rises", "flag", "noise"]
@@ -57,3 +60,21 @@ def test_a_saved_model_is_loaded_only_for_its_own_features(model, tmp_path):
     assert msgspec.to_builtins(load_model(tmp_path / "model.json", FEATURES)) == msgspec.to_builtins(model)
     with pytest.raises(InputError, match="other features"):
         load_model(tmp_path / "model.json", FEATURES[:2])
+
+
+def test_lessons_from_kept_odds_are_those_from_scratch(model, monkeypatch):
+    monkeypatch.setattr(learning, "ROWS_REMEMBERED", 120)
+    monkeypatch.setattr(learning, "right_options", lambda _, asked: asked.right)
+    learner, answered, asked = learning.Learner(), SimpleNamespace(answer=[0]), []
+    for seed, count in enumerate([60, 10, 50, 200, 70]):
+        for values, right in (examples(1000 * seed + at, 1 + at % 3) for at in range(count)):
+            asked.append(SimpleNamespace(row=0, values=values, right=list(right)))
+        learner.learn(answered, asked[-count:])
+        taught = learner.taught(model)
+        if count >= 50:
+            values, right = (
+                np.concatenate([getattr(one, field) for one in asked[-120:]]) for field in ("values", "right")
+            )
+            assert taught.correction == pytest.approx(
+                model.taught(values, right, learning._STIFFNESS).correction
+            )

@@ -25,10 +25,8 @@ def parquet_records(stored: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
         if pa.types.is_timestamp(column.type):  # Python's times have no nanoseconds
             return column.cast(pa.timestamp("us", column.type.tz), safe=False)
         if pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type):
-            try:
-                return column.cast(pa.large_string())  # older writers do not mark text as text
-            except pa.ArrowInvalid:
-                return pa.nulls(len(column))
+            # Older writers do not mark text as text.
+            return [None if each is None else each.decode(errors="replace") for each in column.to_pylist()]
         return column
 
     def rows() -> Iterator[tuple[int, str]]:
