@@ -213,3 +213,11 @@ def test_closing_the_project_ends_the_search_in_the_background(worker, people, p
     sheet(worker)
     project.close()
     assert "hunts" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_hurried_sheet_tries_a_spelling_before_it_proposes_many(worker, people, monkeypatch):
+    worker.add(*(f"@MartaQuillon @RobertValdane survey and volley, story{n}" for n in range(20)))
+    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
+    assert len(sheet(worker)["rows"]) == 3
+    worker.project.held(Searcher).wait()
+    assert len(sheet(worker)["rows"]) > 6

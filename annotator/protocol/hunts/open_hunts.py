@@ -32,17 +32,12 @@ from annotator.protocol.sheet_models import sheet_model
 from annotator.store.project import Project
 from cdc_core.documents import Mention
 from cdc_core.pacing import REQUESTS, paced
-from cdc_core.suggest.hunting.choosing import UNLIKELY
 from cdc_core.suggest.hunting.features import FEATURES
 from cdc_core.suggest.hunting.learning import Learner
 from cdc_core.suggest.model import Model
 
-SEARCH_SECONDS = 0.15  # after which a request that has rows to show leaves the other hunts to the `Searcher`
+SEARCH_SECONDS = 0.2  # after which a request that has rows to show leaves the rest to the `Searcher`
 _MOST_SCOPED = 12
-
-
-def _likely_rows(hunts: list[Hunt]) -> int:
-    return sum(each.chance > UNLIKELY for hunt in hunts for each in hunt.offers)
 
 
 class OpenHunts:
@@ -55,6 +50,7 @@ class OpenHunts:
         self.project, self.lock = project, threading.Lock()
         self.people: dict[str, Person] = {}  # whose hunts are open
         self.hunts: dict[str, Hunt] = {}
+        self.backlog: dict[str, None] = {}  # people, in the order in which they are to be searched
         self.evidence: Evidence | None = None
         self.learner = Learner(sheet_model(project, "hunting", FEATURES))
         self._scoped: OrderedDict[tuple[str, Scope], ScopedHunt] = OrderedDict()
@@ -160,9 +156,14 @@ class OpenHunts:
     def search(
         self, people: Sequence[Person], leased: int = 0, brief: bool = False, seconds: float | None = None
     ) -> None:
-        """Begins their hunts, or searches again with what these have learnt: as many as time allows."""
+        """Begins their hunts, or searches again with what these have learnt.
+
+        Those for whom there is no time go into the `backlog`.
+        """
         deadline, searched = time.monotonic() + (seconds or SEARCH_SECONDS), set()
+        self.backlog |= dict.fromkeys(person.id for person in people)
         for person in paced(people):
+            self.backlog.pop(person.id, None)
             hunt = self.hunts.pop(person.id, None)
             hunt = hunt or Hunt(
                 self.index, person, answers_about(self.connection, person.id), self._settled_in
@@ -187,15 +188,6 @@ class OpenHunts:
         waiting = (person for person in people if person.id not in self.hunts)
         return sorted(waiting, key=lambda person: (-person.size, person.id))
 
-    def outdated(self, people: Sequence[Person]) -> list[Person]:
-        """Those for whom a new search is worth its time: they have more names or labels, or no rows left."""
-        return [
-            person
-            for person in people
-            if (hunt := self.hunts.get(person.id))
-            if hunt.has_new_names or hunt.has_grown or hunt.may_have_more
-        ]
-
     def searched(self, people: Sequence[Person], leased: int = 0) -> list[Hunt]:
         """Ranked as the answers now stand, with candidates ready beyond the rows that are `leased`.
 
@@ -215,7 +207,7 @@ class OpenHunts:
     def search_more(self, people: Sequence[Person], hunts: list[Hunt], rows: int, leased: int = 0) -> bool:
         """Searches further if these hunts run short of good candidates. `rows` are what they offer now."""
         waiting = self.unsearched(people)
-        if rows >= SHEET_ROWS and not (waiting and _likely_rows(hunts) < SHEET_ROWS):
+        if rows >= SHEET_ROWS and not waiting:
             return False
         due = [hunt.person for hunt in hunts if hunt.has_learnt or hunt.wants_more(READY + leased)]
         self.search(batch := waiting or due, leased=leased)

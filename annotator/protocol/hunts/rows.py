@@ -71,11 +71,11 @@ def _with_copies(offer: Offer, used: _Used) -> list[Candidate]:
 
 
 def _in_order(
-    hunts: Sequence[Hunt], taken: Set[Mention], patient: bool
+    hunts: Sequence[Hunt], taken: Set[Mention], patient: bool, hurried: bool
 ) -> Iterator[tuple[Hunt, list[Candidate]]]:
     """The likeliest first, each mention once. Past its few rows, a doubtful spelling comes last or waits."""
     offers = (sorted((Offer(hunt, each) for each in hunt.offers), key=_priority) for hunt in hunts)
-    trials, used, leased, waiting = Trials(), _Used(), _Used(taken), []
+    trials, used, leased, waiting = Trials(hurried), _Used(), _Used(taken), []
     for offer in heapq.merge(*offers, key=_priority):
         hunt, first = offer
         if first.mention in used:
@@ -97,10 +97,16 @@ def _in_order(
 
 
 def choose(
-    hunts: Sequence[Hunt], taken: Set[Mention], count: int, patient: bool
+    hunts: Sequence[Hunt], taken: Set[Mention], count: int, patient: bool, hurried: bool = False
 ) -> list[tuple[Hunt, list[Candidate]]]:
-    """Each row's hunt and its copies. If `patient`, the other rows of a doubtful spelling wait."""
-    return list(islice(_in_order(hunts, taken, patient), count))
+    """Each row's hunt and its copies. If `patient`, the other rows of a doubtful spelling wait.
+
+    If `hurried`, others are still to be searched. These few must not fill the sheet with one untried
+    spelling, or with doubtful rows that later answers would have settled.
+    """
+    chosen = list(islice(_in_order(hunts, taken, patient, hurried), count))
+    likely = [(hunt, copies) for hunt, copies in chosen if copies[0].chance >= LIKELY]
+    return likely if hurried and likely else chosen
 
 
 def _rivals(hunts: Sequence[Hunt], chosen: Sequence[Candidate]) -> list[dict[Hunt, Candidate]]:

@@ -1,8 +1,7 @@
-"""Goes on searching for the open hunts while annotators read, so that no sheet has to wait for them all."""
+"""Works off the hunts' backlog of searches while annotators read, so that no sheet waits for them all."""
 
 import logging
 import threading
-from collections.abc import Iterable
 
 from annotator.protocol.hunts.open_hunts import OpenHunts
 from annotator.store.project import Project
@@ -18,20 +17,18 @@ class Searcher:
 
     def __init__(self, project: Project) -> None:
         self._hunts = project.held(OpenHunts)
-        self._wanted: set[str] = set()
         self._thread: threading.Thread | None = None
         self._stopped = False
         project.closing.callback(self._stop)
 
-    def take_on(self, entities: Iterable[str]) -> None:
+    def wake(self) -> None:
         """Call it inside `current_hunts`."""
-        self._wanted.update(entities)
-        if self._thread is None and not self._stopped:
+        if self._hunts.backlog and self._thread is None and not self._stopped:
             self._thread = threading.Thread(target=self._run, name="hunts", daemon=True)
             self._thread.start()
 
     def wait(self) -> None:
-        """Until all that was taken on is done."""
+        """Until the backlog is done."""
         if thread := self._thread:
             thread.join()
 
@@ -44,17 +41,17 @@ class Searcher:
             REQUESTS.give_way()
             with self._hunts.lock:
                 if self._stopped or not self._step():
-                    self._wanted, self._thread = set(), None
+                    self._thread = None
 
     def _step(self) -> bool:
-        """Whether there was anything to do."""
+        """Whether there is more to do."""
         state = self._hunts
         try:
             with state.caught_up():
-                people = [person for entity, person in state.people.items() if entity in self._wanted]
-                due = state.unsearched(people) or state.outdated(people)
+                due = [state.people[entity] for entity in state.backlog if entity in state.people]
+                state.backlog.clear()
                 state.search(due, seconds=_STEP_SECONDS)
         except Exception:  # a request that needs this search makes it itself, and shows the fault
             _log.exception("Searching for the hunts in the background failed")
             return False
-        return bool(due)
+        return bool(state.backlog)

@@ -45,7 +45,7 @@ class HuntState(Struct):
 
 class HuntStates(Struct):
     posts: int  # that the searches have covered. A `finish` decision takes it
-    unsearched: int  # hunts that are not listed yet. Each further call searches some
+    unsearched: int  # hunts that are not listed yet. They are being searched
     likely_left: float
     hunts: list[HuntState]
 
@@ -83,7 +83,7 @@ class _Request:
         searched = False
         while True:
             self.hunts = state.searched(self.people, len(taken))
-            chosen = choose(self.hunts, taken, self.count, patient)
+            chosen = choose(self.hunts, taken, self.count, patient, bool(state.unsearched(self.people)))
             if (searched and chosen) or not state.search_more(
                 self.people, self.hunts, len(chosen), len(taken)
             ):
@@ -129,8 +129,7 @@ def hunt_sheet(
         rows = grouped(rows) + request.blank_rows(seen, len(rows))
         likely_left = _likely_left(request.hunts, state.unsearched(request.people) if scope == WHOLE else [])
         remaining = max(request.remaining, len(rows))
-        if len(request.people) > 1:
-            project.held(Searcher).take_on(person.id for person in request.people)
+        project.held(Searcher).wake()
     asked = {row.asked[0] for row in rows if row.asked}
     log_searches(project, actor, [request.people[0].id] if len(request.people) == 1 else asked, scope)
     people = people_of(project, rows)
@@ -187,5 +186,6 @@ def hunt_states(project: Project, entities: Collection[str] | None = None) -> Hu
             if (person := now[hunt.person.id])
         ]
         likely_left, posts = _likely_left(hunts, state.unsearched(people)), state.index.posts
+        project.held(Searcher).wake()
     states.sort(key=lambda each: (each.nothing_left, -each.likely_left, each.id))
     return HuntStates(posts, len(people) - len(states), likely_left, states)

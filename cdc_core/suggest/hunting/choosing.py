@@ -110,12 +110,13 @@ def probes(candidates: Sequence[tuple[str, SpanFeatures, float]], profile: Profi
 class Trials:
     """Lets a few rows of a doubtful spelling onto a sheet, so that their answers can speak for the rest."""
 
-    def __init__(self) -> None:
+    def __init__(self, all_in_doubt: bool = False) -> None:
+        self._all_in_doubt = all_in_doubt
         self._asked: Counter[Hashable] = Counter()
 
     def admit(self, spelling: Hashable, chance: float, found: int, refused: int) -> bool:
         """`found` and `refused` count the answers about this spelling so far. Each earns it a further row."""
         self._asked[spelling] += 1
-        if chance >= _SURE:
+        if chance >= _SURE and not self._all_in_doubt:
             return True
         return self._asked[spelling] <= (3 if chance > UNLIKELY else 2) + 2 * found + refused // 2
