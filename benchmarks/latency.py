@@ -169,8 +169,12 @@ def annotate(
     others = [name for name in names if set(name.split()).isdisjoint(firsts)]
     kept += open_hunts(client, others[: max(0, OPEN_HUNTS - len(kept))], posts)
     print(f"{len(kept)} hunts are open")
-    work_through(client, "hunts/sheet", "the hunts", 100)
-    client.api("where all hunts stand", "hunts")
+    began = time.perf_counter()
+    work_through(client, "hunts/sheet", "the hunts", 50)
+    while client.api("where all hunts stand", "hunts")["unsearched"]:
+        time.sleep(1)
+    print(f"all were searched after {time.perf_counter() - began:.0f} s")
+    work_through(client, "hunts/sheet", "the hunts, all searched", 100)
     for entity in kept[:5]:
         client.api("one person's batch", f"entities/{entity}/next")
         explore_hunt(client, entity)

@@ -19,8 +19,8 @@ class Rank:
     def __init__(self, longest_pause: float, shortest_turn: float) -> None:
         self.longest_pause = longest_pause  # seconds; work that takes longer is not waited for
         self._shortest_turn = shortest_turn  # between two pauses, so that a flood of requests stops nothing
-        self.began: dict[object, tuple[int, float]] = {}  # the thread and time of each piece of work
-        self._ended = threading.Condition()
+        self.began: dict[object, tuple[int | None, float]] = {}  # each piece of work's thread and time
+        self._changed = threading.Condition()
         self._turn = threading.local()
 
     @contextmanager
@@ -30,21 +30,35 @@ class Rank:
         try:
             yield
         finally:
-            with self._ended:
+            with self._changed:
                 del self.began[work]
-                self._ended.notify_all()
+                self._changed.notify_all()
+
+    @contextmanager
+    def lent_to(self, thread: threading.Thread) -> Iterator[None]:
+        """While this thread waits for that one, its rank is that one's."""
+        me = threading.get_ident()
+        with self._changed:
+            own = [work for work, (who, _) in self.began.copy().items() if who == me]
+            self.began |= dict.fromkeys(own, (thread.ident, time.monotonic()))
+            self._changed.notify_all()
+        try:
+            yield
+        finally:
+            self.began |= dict.fromkeys(own, (me, time.monotonic()))
 
     def give_way(self) -> None:
         """Pauses while other threads do such work."""
         now, me = time.monotonic(), threading.get_ident()
-        if now < getattr(self._turn, "until", 0) or any(who == me for who, _ in self.began.copy().values()):
-            return
-        since = now - self.longest_pause
-        with self._ended:
-            self._ended.wait_for(
-                lambda: all(began < since for _, began in self.began.copy().values()), self.longest_pause
-            )
-        self._turn.until = time.monotonic() + self._shortest_turn
+
+        def may_go_on() -> bool:
+            works = self.began.copy().values()
+            return any(who == me for who, _ in works) or all(at < now - self.longest_pause for _, at in works)
+
+        if now >= getattr(self._turn, "until", 0) and not may_go_on():
+            with self._changed:
+                self._changed.wait_for(may_go_on, self.longest_pause)
+            self._turn.until = time.monotonic() + self._shortest_turn
 
 
 SAVES = Rank(0.05, 0.002)
@@ -52,16 +66,21 @@ REQUESTS = Rank(0.5, 0.05)
 _thread = threading.local()
 
 
-def work_in_background() -> None:
-    """From now on, this thread's paced loops give way to any request. It must hold no lock that one needs."""
+@contextmanager
+def in_background() -> Iterator[None]:
+    """Paced loops give way to any request here. So hold no lock that a request needs."""
     _thread.in_background = True
+    try:
+        yield
+    finally:
+        _thread.in_background = False
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     """The same items, with a pause before one if another thread has more pressing work."""
-    in_background = getattr(_thread, "in_background", False)
+    patient = getattr(_thread, "in_background", False)
     for item in items:
-        if in_background and REQUESTS.began:
+        if patient and REQUESTS.began:
             REQUESTS.give_way()
         if SAVES.began:
             SAVES.give_way()

@@ -10,7 +10,7 @@ from annotator.corpus.tokens import day_date
 from annotator.store.project import Project
 from cdc_core.documents import Document, Span
 
-_CHUNK = 5_000
+_FIRST_CHUNK, _CHUNK = 20, 5_000  # some readers want only the first few
 
 
 class Totals(NamedTuple):
@@ -91,5 +91,7 @@ def stream_documents(project: Project, *, everything: bool = True) -> Iterator[D
             "OR EXISTS (SELECT 1 FROM mentions m WHERE m.row = d.row) ORDER BY time, row",
             (everything,),
         )
-        while chunk := cursor.fetchmany(_CHUNK):
+        size = _FIRST_CHUNK
+        while chunk := cursor.fetchmany(size):
             yield from load_documents(db, (row for (row,) in chunk)).values()
+            size = min(2 * size, _CHUNK)

@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
 from waitress import create_server
 
 from annotator.accounts.users import has_accounts
@@ -67,6 +68,7 @@ def serve(
             collect_garbage_seldom()
             if site.project:
                 _warm_up(site.project)
+            threadpool_limits(1)  # on a sheet's small tables, BLAS's threads only spin on the other cores
             on_ready(f"http://{name}:{listener.getsockname()[1]}/")
             server.run()
 

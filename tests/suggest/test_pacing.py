@@ -1,4 +1,5 @@
 import threading
+from contextlib import nullcontext
 
 import pytest
 
@@ -20,9 +21,8 @@ def test_a_paced_loop_waits_only_for_more_pressing_work_of_other_threads(
     done = []
 
     def work():
-        if in_background:
-            pacing.work_in_background()
-        done.extend(pacing.paced(["loop"]))
+        with pacing.in_background() if in_background else nullcontext():
+            done.extend(pacing.paced(["loop"]))
 
     loop = threading.Thread(target=work)
     with rank.held():

@@ -10,6 +10,7 @@ from annotator.protocol.hunts.contexts import Post
 from annotator.protocol.hunts.index import Index
 from annotator.protocol.rows import Occurrence
 from cdc_core.documents import Document, Mention
+from cdc_core.pacing import paced
 from cdc_core.suggest.hunting.features import (
     FEATURES,
     Counts,
@@ -81,7 +82,7 @@ class Describer:
             term for *_, spot in found for term in (spot.terms, spot.form.meant, *inexact_words(spot))
         )
         candidates = []
-        for (row, post, spot), text, spelling in zip(found, written, spellings, strict=True):
+        for (row, post, spot), text, spelling in paced(zip(found, written, spellings, strict=True)):
             meant, several = spot.form.meant, " " in spot.terms
             mentions = 0 if spot.terms.startswith(("#", "@")) else marked[spelling]
             holding = mentions if several else posts[spot.terms]

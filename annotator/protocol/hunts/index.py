@@ -1,6 +1,7 @@
 """What hunts ask of the corpus's index. Answers are remembered, as people share names and topics."""
 
 import sqlite3
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from annotator.corpus.postings import NO_ROWS, Rows, estimate_matches, matching_
 from annotator.corpus.tokens import author_token
 from annotator.corpus.vocabulary import load_term_counts, spelling_counts
 from annotator.store.project import Project
+from cdc_core.pacing import paced
 from cdc_core.suggest.hunting.profile import AUTHOR, THREAD
 from cdc_core.suggest.hunting.usage import Usage
 
@@ -25,12 +27,10 @@ _FEW_POSTS = 3  # a guess for threads and links, which are not counted
 
 
 class Index:
-    """Holds for one version of the corpus. One thread at a time may use it, inside `opened`."""
-
-    db: sqlite3.Connection
+    """Holds for one version of the corpus. A thread uses it inside `opened`."""
 
     def __init__(self, project: Project) -> None:
-        self.project = project
+        self.project, self._thread, self._lock = project, threading.local(), threading.Lock()
         self._answers: OrderedDict[object, tuple[Any, int]] = OrderedDict()
         self._size = 0
         self._posts: dict[str, int] = {}
@@ -40,33 +40,40 @@ class Index:
             days = self.db.execute("SELECT day, documents FROM days")
             self.day_shares: dict[int | None, float] = {day: n / max(1, self.posts) for day, n in days}
 
+    @property
+    def db(self) -> sqlite3.Connection:
+        db: sqlite3.Connection = self._thread.db
+        return db
+
     @contextmanager
     def opened(self) -> Iterator[None]:
-        with reading(self.project) as self.db:
+        with reading(self.project) as self._thread.db:
             yield
-        for counts in (self._posts, self._marked):
-            if len(counts) > _MOST_COUNTS:
-                counts.clear()
+        if max(len(self._posts), len(self._marked)) > _MOST_COUNTS:
+            self._posts, self._marked = {}, {}  # another thread may still read the old ones
 
     def remembered(self, key: object, find: Callable[[], T]) -> T:
-        if key in self._answers:
-            self._answers.move_to_end(key)
-            return self._answers[key][0]
+        with self._lock:
+            if key in self._answers:
+                self._answers.move_to_end(key)
+                return self._answers[key][0]
         answer: Any = find()
         size = _OVERHEAD + (len(answer) if hasattr(answer, "__len__") else 0)
-        self._answers[key] = answer, size
-        self._size += size
-        while self._size > _MOST_REMEMBERED:
-            self._size -= self._answers.popitem(last=False)[1][1]
+        with self._lock:
+            self._size += size - self._answers.get(key, (None, 0))[1]
+            self._answers[key] = answer, size
+            while self._size > _MOST_REMEMBERED:
+                self._size -= self._answers.popitem(last=False)[1][1]
         return answer
 
     def post_counts(self, terms: Iterable[str]) -> dict[str, int]:
         """How many posts hold each term, author or thread. The result may have other keys too."""
-        if new := {term for term in terms if term not in self._posts}:
+        posts = self._posts
+        if new := {term for term in terms if term not in posts}:
             counted = load_term_counts(self.db, new)
-            for term in new:
-                self._posts[term] = counted.get(term) or self._uncounted(term)
-        return self._posts
+            for term in paced(new):
+                posts[term] = counted.get(term) or self._uncounted(term)
+        return posts
 
     def _uncounted(self, term: str) -> int:
         if term.startswith(AUTHOR):
@@ -75,9 +82,10 @@ class Index:
 
     def mention_counts(self, spellings: Iterable[str]) -> dict[str, int]:
         """How many person mentions have each spelling. The result may have other keys too."""
-        if new := {spelling for spelling in spellings if spelling not in self._marked}:
-            self._marked |= dict.fromkeys(new, 0) | spelling_counts(self.db, new)
-        return self._marked
+        marked = self._marked
+        if new := {spelling for spelling in spellings if spelling not in marked}:
+            marked |= dict.fromkeys(new, 0) | spelling_counts(self.db, new)
+        return marked
 
     def rows_holding(self, *phrases: str) -> Rows:
         """A phrase is terms with spaces between them, or an author."""

@@ -15,6 +15,7 @@ from cdc_core.names.comparison import is_known_name, misspelt
 from cdc_core.names.forms import longer_names
 from cdc_core.names.language import ENGLISH
 from cdc_core.names.nicknames import name_variants
+from cdc_core.pacing import paced
 from cdc_core.suggest.hunting.forms import SHORTEST_INSIDE, KnownNames, letters_of
 from cdc_core.suggest.hunting.profile import Profile
 from cdc_core.suggest.hunting.reasons import can_be_shown
@@ -179,9 +180,8 @@ class _Search:
 
 def name_leads(index: Index, profile: Profile, closed: Collection[str]) -> list[Lead]:
     """`closed` are the first names whose every occurrence has been labelled already."""
-    leads = {
-        (lead.spelling, lead.marked, len(lead.rows)): lead for lead in _Search(index, profile, closed).leads()
-    }
+    found = paced(_Search(index, profile, closed).leads())
+    leads = {(lead.spelling, lead.marked, len(lead.rows)): lead for lead in found}
     return [lead for lead in leads.values() if len(lead.rows)]
 
 

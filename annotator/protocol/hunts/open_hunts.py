@@ -1,7 +1,6 @@
-"""All of a project's hunts in memory, kept in step with the log and searched a few at a time."""
+"""All of a project's hunts in memory, kept in step with the log."""
 
 import threading
-import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,12 +30,11 @@ from annotator.protocol.sheet import SHEET_ROWS
 from annotator.protocol.sheet_models import sheet_model
 from annotator.store.project import Project
 from cdc_core.documents import Mention
-from cdc_core.pacing import REQUESTS, paced
+from cdc_core.pacing import REQUESTS
 from cdc_core.suggest.hunting.features import FEATURES
 from cdc_core.suggest.hunting.learning import Learner
 from cdc_core.suggest.model import Model
 
-SEARCH_SECONDS = 0.2  # after which a request that has rows to show leaves the rest to the `Searcher`
 _MOST_SCOPED = 12
 
 
@@ -50,7 +48,7 @@ class OpenHunts:
         self.project, self.lock = project, threading.Lock()
         self.people: dict[str, Person] = {}  # whose hunts are open
         self.hunts: dict[str, Hunt] = {}
-        self.backlog: dict[str, None] = {}  # people, in the order in which they are to be searched
+        self.backlog: dict[str, int] = {}  # people for the `Searcher`, each with the rows that are leased
         self.evidence: Evidence | None = None
         self.learner = Learner(sheet_model(project, "hunting", FEATURES))
         self._scoped: OrderedDict[tuple[str, Scope], ScopedHunt] = OrderedDict()
@@ -153,31 +151,21 @@ class OpenHunts:
     def _settled_in(self, docs: Collection[str]) -> dict[str, list[Settled]]:
         return settled_in(self.connection, docs)
 
-    def search(
-        self, people: Sequence[Person], leased: int = 0, brief: bool = False, seconds: float | None = None
-    ) -> None:
-        """Begins their hunts, or searches again with what these have learnt.
+    def new_hunt(self, index: Index, person: Person, answers: Answers) -> Hunt:
+        return Hunt(index, person, answers, self._settled_in)
 
-        Those for whom there is no time go into the `backlog`.
-        """
-        deadline, searched = time.monotonic() + (seconds or SEARCH_SECONDS), set()
-        self.backlog |= dict.fromkeys(person.id for person in people)
-        for person in paced(people):
-            self.backlog.pop(person.id, None)
+    def search(self, people: Sequence[Person], leased: int = 0, brief: bool = False) -> None:
+        """Begins their hunts, or searches again with what these have learnt."""
+        for person in people:
             hunt = self.hunts.pop(person.id, None)
-            hunt = hunt or Hunt(
-                self.index, person, answers_about(self.connection, person.id), self._settled_in
-            )
+            hunt = hunt or self.new_hunt(self.index, person, answers_about(self.connection, person.id))
             if hunt.has_learnt:
                 hunt.search(self.model, self.closed, brief)
             hunt.read_on(self.model, READY + leased, brief=brief)
             self.hunts[person.id] = hunt
-            searched.add(person.id)
-            if time.monotonic() > deadline:
-                break
-        if self.evidence and searched:
+        if self.evidence and people:
             proposed = defaultdict(list)
-            for mention, entities in self.evidence.candidates(searched).items():
+            for mention, entities in self.evidence.candidates({each.id for each in people}).items():
                 for entity in entities:
                     proposed[entity].append(mention)
             for entity, mentions in proposed.items():
@@ -204,14 +192,14 @@ class OpenHunts:
             waited = waited or hunt.read_on(self.model, READY + leased, brief=True)
         return hunts
 
-    def search_more(self, people: Sequence[Person], hunts: list[Hunt], rows: int, leased: int = 0) -> bool:
-        """Searches further if these hunts run short of good candidates. `rows` are what they offer now."""
-        waiting = self.unsearched(people)
-        if rows >= SHEET_ROWS and not waiting:
-            return False
-        due = [hunt.person for hunt in hunts if hunt.has_learnt or hunt.wants_more(READY + leased)]
-        self.search(batch := waiting or due, leased=leased)
-        return bool(batch)
+    def due(self, people: Sequence[Person], hunts: list[Hunt], rows: int, leased: int = 0) -> list[Person]:
+        """Those to search for next. `rows` are what these hunts can offer now.
+
+        Searching takes far longer than ranking, so hunts are searched again only when rows run short.
+        """
+        if (waiting := self.unsearched(people)) or rows >= SHEET_ROWS:
+            return waiting
+        return [hunt.person for hunt in hunts if hunt.has_learnt or hunt.wants_more(READY + leased)]
 
     def scoped(self, person: Person, scope: Scope) -> ScopedHunt:
         hunt = self._scoped.pop((person.id, scope), None)

@@ -9,6 +9,7 @@ from annotator.protocol.hunts.candidates import Candidate, Describer
 from annotator.protocol.hunts.contexts import Likeness, Post
 from annotator.protocol.hunts.leads import Lead
 from cdc_core.documents import Document, Span
+from cdc_core.pacing import paced
 from cdc_core.suggest.hunting.choosing import heeding_refusals
 from cdc_core.suggest.hunting.features import FEATURES, ContextFeatures
 from cdc_core.suggest.model import Floats, Model
@@ -24,7 +25,7 @@ _CONTEXTS = np.array(
 def typical_candidates(leads: Sequence[Lead], describer: Describer) -> list[Candidate | None]:
     """For each lead, its spelling as a candidate with nothing around it that speaks against it."""
     found = {}
-    for at, lead in enumerate(leads):
+    for at, lead in paced(enumerate(leads)):
         text = lead.spelling.upper() if len(lead.spelling) <= 3 else lead.spelling.title()
         post = Post(Document("", text, mentions=[Span(0, len(text))] if lead.marked else []))
         if spots := describer.spots(post):

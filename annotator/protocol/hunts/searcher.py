@@ -1,15 +1,11 @@
 """Works off the hunts' backlog of searches while annotators read, so that no sheet waits for them all."""
 
-import logging
 import threading
 
 from annotator.protocol.hunts.open_hunts import OpenHunts
+from annotator.protocol.hunts.people import answers_about
 from annotator.store.project import Project
-from cdc_core.pacing import REQUESTS
-
-_STEP_SECONDS = 0.02  # a request for the hunts waits for the step that is under way
-
-_log = logging.getLogger(__name__)
+from cdc_core.pacing import REQUESTS, in_background
 
 
 class Searcher:
@@ -18,40 +14,66 @@ class Searcher:
     def __init__(self, project: Project) -> None:
         self._hunts = project.held(OpenHunts)
         self._thread: threading.Thread | None = None
+        self._fault: Exception | None = None
         self._stopped = False
         project.closing.callback(self._stop)
 
     def wake(self) -> None:
         """Call it inside `current_hunts`."""
-        if self._hunts.backlog and self._thread is None and not self._stopped:
+        if self._stopped:
+            raise RuntimeError("The project is closed.")
+        if self._hunts.backlog and self._thread is None:
             self._thread = threading.Thread(target=self._run, name="hunts", daemon=True)
             self._thread.start()
 
-    def wait(self) -> None:
-        """Until the backlog is done."""
+    def wait(self, seconds: float | None = None) -> bool:
+        """Until the backlog is done, or for `seconds`. Returns whether there was any."""
         if thread := self._thread:
-            thread.join()
+            with REQUESTS.lent_to(thread):
+                thread.join(seconds)
+        fault, self._fault = self._fault, None
+        if fault:
+            raise fault
+        return thread is not None
 
     def _stop(self) -> None:
         self._stopped = True
-        self.wait()
+        if thread := self._thread:
+            thread.join()
 
     def _run(self) -> None:
-        while self._thread is threading.current_thread():
-            REQUESTS.give_way()
-            with self._hunts.lock:
-                if self._stopped or not self._step():
-                    self._thread = None
-
-    def _step(self) -> bool:
-        """Whether there is more to do."""
         state = self._hunts
-        try:
-            with state.caught_up():
-                due = [state.people[entity] for entity in state.backlog if entity in state.people]
-                state.backlog.clear()
-                state.search(due, seconds=_STEP_SECONDS)
-        except Exception:  # a request that needs this search makes it itself, and shows the fault
-            _log.exception("Searching for the hunts in the background failed")
-            return False
-        return bool(state.backlog)
+        while True:
+            with state.lock:
+                if self._stopped or self._fault or not state.backlog:
+                    self._thread = None
+                    return
+            try:
+                self._search_next()
+            except Exception as error:  # raised again in the next request that waits
+                self._fault = error
+
+    def _search_next(self) -> None:
+        """The index is asked without the lock, as that can take a second in a large corpus."""
+        state = self._hunts
+        REQUESTS.give_way()
+        with state.lock, state.caught_up():
+            entity, leased = next(iter(state.backlog.items()), ("", 0))
+            person, known = state.people.get(entity), state.hunts.get(entity)
+            if person is None or (known and not (known.has_new_names or known.has_grown)):
+                state.backlog.pop(entity, None)
+                state.search([person] if person else [], leased)
+                return
+            index, model, closed = state.index, state.model, state.closed
+            answers = answers_about(state.connection, entity)
+        with in_background(), index.opened():
+            hunt = state.new_hunt(index, person, answers)
+            hunt.search(model, closed)
+        with state.lock, state.caught_up():
+            state.backlog.pop(entity, None)
+            if now := state.people.get(entity):
+                # If anything has changed it is searched again, which is quick as the index remembers.
+                same = state.index is index and state.closed == closed and now.is_searched_as(person)
+                if same and answers_about(state.connection, entity) == answers:
+                    state.hunts.setdefault(entity, hunt)
+                state.search([now], leased)

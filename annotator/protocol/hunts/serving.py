@@ -1,6 +1,7 @@
 """The hunts' sheet, one person's batch, and where all open hunts stand."""
 
 from collections.abc import Collection, Sequence, Set
+from contextlib import suppress
 
 from msgspec import Struct, structs
 
@@ -19,6 +20,8 @@ from annotator.store.project import Project
 from cdc_core.documents import Document, Mention
 from cdc_core.errors import InputError
 
+PATIENCE = 0.2  # seconds that a request waits for searches, if it has anything to show without them
+_LOOK_AGAIN = 0.05
 _OFTEN_MENTIONED = 15
 
 
@@ -70,8 +73,24 @@ def _blank_row(post: Document) -> SheetRow:
     return structs.replace(sheet_row([Occurrence(post, 0, 0)], "burst"), mentions=[])
 
 
+def _begin_search(state: OpenHunts, people: Sequence[Person], due: list[Person], leased: int = 0) -> None:
+    """One person is searched at once. Many are left to the `Searcher`."""
+    if len(people) == 1:
+        state.search(due, leased)
+    else:
+        state.backlog |= {person.id: leased for person in due}
+        state.project.held(Searcher).wake()
+
+
+class _StillSearching(Exception):
+    pass
+
+
 class _Request:
-    def __init__(self, state: OpenHunts, people: list[Person], scope: Scope, count: int) -> None:
+    def __init__(
+        self, state: OpenHunts, people: list[Person], scope: Scope, count: int, waited: bool = False
+    ) -> None:
+        self.waited = waited
         self.state, self.people, self.scope, self.count = state, people, scope, count
         self.hunts: list[Hunt] = []
 
@@ -80,15 +99,17 @@ class _Request:
         if self.scope != WHOLE:
             self.hunts = [state.scoped(self.people[0], self.scope)]
             return shown_rows(state, self.hunts, choose(self.hunts, taken, self.count, patient=False))
-        searched = False
         while True:
-            self.hunts = state.searched(self.people, len(taken))
-            chosen = choose(self.hunts, taken, self.count, patient, bool(state.unsearched(self.people)))
-            if (searched and chosen) or not state.search_more(
-                self.people, self.hunts, len(chosen), len(taken)
-            ):
-                return shown_rows(state, self.hunts, chosen, state.unsearched(self.people))
-            searched = True
+            self.hunts, unsearched = state.searched(self.people, len(taken)), state.unsearched(self.people)
+            chosen = choose(self.hunts, taken, self.count, patient, hurried=bool(unsearched))
+            due = state.due(self.people, self.hunts, len(chosen), len(taken))
+            if not due or (chosen and self.waited):
+                _begin_search(state, self.people, unsearched, len(taken))
+                return shown_rows(state, self.hunts, chosen, unsearched)
+            _begin_search(state, self.people, due, len(taken))
+            if len(self.people) > 1:
+                raise _StillSearching
+            self.waited = True
 
     def blank_rows(self, seen: int, rows: int) -> list[SheetRow]:
         if self.scope == WHOLE:
@@ -122,14 +143,19 @@ def hunt_sheet(
     """Of everyone whose hunt is open, or of `entities`. `seen` counts a period's blank posts so far."""
     if scope != WHOLE and len(entities or ()) != 1:
         raise InputError("A channel, term or period belongs to one person's hunt. Give one id in `people`.")
-    with current_hunts(project) as state:
-        request = _Request(state, _people(state, entities), scope, SHEET_ROWS)
-        holder = Holder(actor.name, client)
-        rows, held = project.held(Leases).deal("hunts", holder, request.rows, request.all_open, ahead)
-        rows = grouped(rows) + request.blank_rows(seen, len(rows))
-        likely_left = _likely_left(request.hunts, state.unsearched(request.people) if scope == WHOLE else [])
-        remaining = max(request.remaining, len(rows))
-        project.held(Searcher).wake()
+    searcher, holder = project.held(Searcher), Holder(actor.name, client)
+    waited = len(entities or ()) != 1 and searcher.wait(PATIENCE)
+    while True:
+        with suppress(_StillSearching), current_hunts(project) as state:
+            request = _Request(state, _people(state, entities), scope, SHEET_ROWS, waited)
+            rows, held = project.held(Leases).deal("hunts", holder, request.rows, request.all_open, ahead)
+            rows = grouped(rows) + request.blank_rows(seen, len(rows))
+            unsearched = state.unsearched(request.people) if scope == WHOLE else []
+            likely_left = _likely_left(request.hunts, unsearched)
+            remaining = max(request.remaining, len(rows))
+            break
+        searcher.wait(_LOOK_AGAIN if waited else PATIENCE)
+        waited = True
     asked = {row.asked[0] for row in rows if row.asked}
     log_searches(project, actor, [request.people[0].id] if len(request.people) == 1 else asked, scope)
     people = people_of(project, rows)
@@ -166,9 +192,12 @@ def hunt_states(project: Project, entities: Collection[str] | None = None) -> Hu
     """Of the open hunts, those with the most left first."""
     with current_hunts(project) as state:
         people = [person for person in _people(state, entities) if person.is_open]
-        hunts = state.searched(people)
-        doubtful = [hunt.person for hunt in hunts if hunt.may_have_more]
-        state.search([*state.unsearched(people), *doubtful])
+        doubtful = [hunt.person for hunt in state.searched(people) if hunt.may_have_more]
+        _begin_search(state, people, [*state.unsearched(people), *doubtful])
+    if len(people) > 1:
+        project.held(Searcher).wait(PATIENCE)
+    with current_hunts(project) as state:
+        people = [person for person in _people(state, entities) if person.is_open]
         hunts = state.searched(people)
         listed = [hunt for hunt in hunts if not hunt.may_have_more]
         now = live_people(state.connection, (hunt.person.id for hunt in listed))
@@ -186,6 +215,5 @@ def hunt_states(project: Project, entities: Collection[str] | None = None) -> Hu
             if (person := now[hunt.person.id])
         ]
         likely_left, posts = _likely_left(hunts, state.unsearched(people)), state.index.posts
-        project.held(Searcher).wake()
     states.sort(key=lambda each: (each.nothing_left, -each.likely_left, each.id))
     return HuntStates(posts, len(people) - len(states), likely_left, states)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from annotator.corpus.versions import settled_version
 from annotator.protocol.labelling.state import NameState
 from annotator.store.project import Project
-from cdc_core.pacing import work_in_background
+from cdc_core.pacing import in_background
 
 FIRST_WINDOW = 1_000  # occurrences that are read while a request waits
 WINDOW = 30_000
@@ -47,9 +47,8 @@ class _OpenName:
         coming = self._coming = Future()
 
         def read() -> None:
-            work_in_background()
             try:
-                with _reading_ahead:
+                with _reading_ahead, in_background():
                     coming.set_result(NameState(self.project, self.key, WINDOW))
             except Exception as error:  # raised again in the request that takes the result
                 coming.set_exception(error)
