@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import msgspec
 from sqlalchemy import func, select
 
-from annotator.decisions.changes import Change, Fields, Key, rows_in, updating
+from annotator.decisions.changes import Change, Fields, Key, rejections_of, rows_in, updating
 from annotator.decisions.context import Context
 from annotator.decisions.requests import REJECTED, SKIPPED, Target
 from annotator.errors import Conflict, Refusal
-from annotator.store.tables.decisions import labels, rejections
+from annotator.store.tables.decisions import labels
 from cdc_core.documents import Document, Mention
 
 _BLOCK = 256  # characters
@@ -44,13 +44,7 @@ class Answers:
     def __init__(self, context: Context, *people: str) -> None:
         self.context = context
         self.stored_labels = rows_in(context.connection, "labels", "doc", context.documents)
-        self.stored_rejections = rows_in(
-            context.connection,
-            "rejections",
-            "doc",
-            context.documents if people else (),
-            rejections.c.entity.in_(people),
-        )
+        self.stored_rejections = rejections_of(context.connection, people, context.documents)
         self.labels: dict[str, dict[Mention, Fields]] = defaultdict(dict)
         # Every span that has had a label, by where it stands, as one long text may have thousands.
         self._near: dict[tuple[str, int], set[Mention]] = defaultdict(set)

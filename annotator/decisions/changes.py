@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, Table, bindparam, func, select
+from sqlalchemy import Connection, Insert, Select, Table, bindparam, func, select
 
 from annotator.corpus.connections import as_json
 from annotator.store.tables import decisions as tables
@@ -66,20 +66,27 @@ def _keyed(target: str, rows: Iterable[Sequence[Any]]) -> dict[Key, Fields]:
 
 
 @cache
-def _select_among(target: str, column: str) -> Select[Any]:
+def _select_among(target: str, *columns: str) -> Select[Any]:
     """Built once, as building a statement takes longer than running it, and a save runs a dozen."""
-    values = func.json_each(bindparam("values")).table_valued("value")
-    return select(STATE[target]).where(STATE[target].c[column].in_(select(values.c.value)))
+    lists = {column: func.json_each(bindparam(column)).table_valued("value") for column in columns}
+    table = STATE[target]
+    return select(table).where(*(table.c[name].in_(select(each.c.value)) for name, each in lists.items()))
 
 
-def rows_in(
-    connection: Connection, target: str, column: str, values: Iterable[str], *conditions: Any
-) -> dict[Key, Fields]:
+@cache
+def inserting(table: Table) -> Insert:
+    return table.insert()
+
+
+def rows_in(connection: Connection, target: str, column: str, values: Iterable[str]) -> dict[Key, Fields]:
     if not (wanted := set(values)):
         return {}
-    query = _select_among(target, column)
-    found = connection.execute(query.where(*conditions) if conditions else query, {"values": as_json(wanted)})
-    return _keyed(target, found)
+    return _keyed(target, connection.execute(_select_among(target, column), {column: as_json(wanted)}))
+
+
+def rejections_of(connection: Connection, people: Iterable[str], docs: Iterable[str]) -> dict[Key, Fields]:
+    wanted = {"entity": as_json(people), "doc": as_json(docs)}
+    return _keyed("rejections", connection.execute(_select_among("rejections", *wanted), wanted))
 
 
 def apply(connection: Connection, changes: Sequence[Change]) -> None:
@@ -94,7 +101,7 @@ def apply(connection: Connection, changes: Sequence[Change]) -> None:
         bound = columns if is_new else [f"key_{column}" for column in columns]
         rows = [dict(zip(bound, change.key, strict=True)) | (change.after or {}) for change in alike]
         if is_new:
-            connection.execute(table.insert(), rows)
+            connection.execute(inserting(table), rows)
             continue
         matches = [table.c[column] == bindparam(f"key_{column}") for column in columns]
         connection.execute((table.delete() if fields is None else table.update()).where(*matches), rows)

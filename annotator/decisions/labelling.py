@@ -11,7 +11,6 @@ from annotator.decisions.context import Context
 from annotator.decisions.people import new_person
 from annotator.decisions.requests import Dossier, Target
 from annotator.errors import Conflict, Refusal
-from annotator.store.tables.decisions import entities
 
 Answer = requests.Label | requests.Reject | requests.Skip | requests.Unlabel | requests.AnyPart
 
@@ -80,7 +79,8 @@ def answer_sheet(context: Context, decision: requests.AnswerSheet) -> list[Chang
 def _refuse_merged(context: Context, parts: Sequence[requests.AnyPart]) -> None:
     """The offer to follow a merge has to be made in terms of the whole sheet."""
     named = (part.entity for part in parts if hasattr(part, "entity"))
-    merged = rows_in(context.connection, "entities", "id", named, entities.c.merged_into.is_not(None))
+    people = rows_in(context.connection, "entities", "id", named)
+    merged = {key: person for key, person in people.items() if person["merged_into"]}
     for person in merged.values():
         followed = [
             msgspec.structs.replace(part, entity=row["merged_into"])

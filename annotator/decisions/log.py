@@ -13,7 +13,7 @@ from annotator.corpus.documents import documents_by_id
 from annotator.corpus.identity import corpus_identity
 from annotator.corpus.writing import is_being_written
 from annotator.decisions import coverage, imported, labelling, names, people, requests, undo
-from annotator.decisions.changes import Change, apply, position
+from annotator.decisions.changes import Change, apply, inserting, position
 from annotator.decisions.context import Context
 from annotator.decisions.requests import Decision, Target
 from annotator.errors import Conflict, NotFound, Refusal
@@ -133,7 +133,7 @@ def append(context: Context, decision: Decision, changes: list[Change], undone: 
     if isinstance(decision, requests.Create):
         (entity,) = changes[0].key
     context.connection.execute(
-        tables.decisions.insert(),
+        inserting(tables.decisions),
         {
             "seq": context.seq,
             "id": decision.id,
@@ -147,10 +147,10 @@ def append(context: Context, decision: Decision, changes: list[Change], undone: 
     )
     if touched := set(filter(None, [entity])).union(*(change.people for change in changes)):
         rows = [{"entity": person, "seq": context.seq} for person in touched]
-        context.connection.execute(tables.decision_people.insert(), rows)
+        context.connection.execute(inserting(tables.decision_people), rows)
     if changes:
         steps = [change._asdict() | {"seq": context.seq, "step": step} for step, change in enumerate(changes)]
-        context.connection.execute(tables.changes.insert(), steps)
+        context.connection.execute(inserting(tables.changes), steps)
         apply(context.connection, changes)
     return Receipt(decision.id, context.seq, entity)
 

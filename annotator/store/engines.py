@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from pathlib import Path
+from typing import cast
 from urllib.parse import quote
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -53,6 +54,7 @@ def sqlite_engine(path: Path, *, read_only: bool = False, new: bool = False) -> 
         creator=lambda: connect(path, new=new),
         pool_size=8,
         max_overflow=-1,
+        pool_use_lifo=True,  # a write empties the page caches of all other connections
     )
     # A page size cannot be set after the journal mode.
     pragmas = () if read_only else (*_PRAGMAS[path.name], "journal_mode = WAL")
@@ -64,10 +66,11 @@ def sqlite_engine(path: Path, *, read_only: bool = False, new: bool = False) -> 
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        # A read that later becomes a write fails at once if another writer came between.
-        connection.exec_driver_sql(
-            "BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN"
-        )
+        if connection.get_execution_options().get("write"):
+            # A read that later becomes a write fails at once if another writer came between.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:  # it touches no file, so it has no fault to explain
+            cast(sqlite3.Connection, connection.connection.driver_connection).execute("BEGIN")
 
     explain_faults(engine, path)
     return engine

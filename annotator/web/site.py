@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ from annotator.web.app import bare_app, create_app
 from cdc_core.errors import InputError
 from cdc_core.pacing import REQUESTS, SAVES
 
+_SAVING = ("/api/v1/decisions", "/api/v1/entities")
+
 
 class Site:
     """A WSGI application. Nothing is created unasked, as the folder's name may be mistyped."""
@@ -26,7 +27,7 @@ class Site:
         self, project: Project | Path, hosts: Sequence[str] = (), behind_proxy: bool = False
     ) -> None:
         self._options: dict[str, Any] = {"hosts": hosts, "behind_proxy": behind_proxy}
-        self._opening = threading.Lock()
+        self._opening, self._saving = threading.Lock(), threading.Lock()
         self._opened_here = isinstance(project, Path)
         self.project: Project | None = None
         if isinstance(project, Project):
@@ -42,8 +43,12 @@ class Site:
                 self._open(create=False)
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        saving = (environ["REQUEST_METHOD"], environ["PATH_INFO"]) == ("POST", "/api/v1/decisions")
-        with REQUESTS.held(), SAVES.held() if saving else nullcontext():
+        with REQUESTS.held():
+            if environ["REQUEST_METHOD"] == "POST" and environ["PATH_INFO"] in _SAVING:
+                # They are written one at a time anyway, and side by side each would slow the other.
+                with SAVES.held(), self._saving:
+                    return self._app(environ, start_response)
+            SAVES.give_way()
             return self._app(environ, start_response)
 
     def wants_body(self, environ: dict[str, Any]) -> bool:

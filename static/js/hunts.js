@@ -38,6 +38,7 @@ async function followSearch() {
     await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
     await refresh(() => true);
   }
+  await pointOutDuplicates(overview);
 }
 
 /** Two halves of one person would compete for every row. */
@@ -138,4 +139,4 @@ screen.bindKeys([
 fill(byId("no-rows"), h("p", { class: "muted late" }, "Searching the posts for everyone…"));
 await refresh((hunts) => hunts.some((hunt) => hunt.rows)).catch(() => {}); // loading the sheet tells what is wrong
 await screen.load();
-if (overview) await followSearch().then(() => pointOutDuplicates(overview), () => {});
+if (overview) await followSearch().catch(() => {}); // likewise

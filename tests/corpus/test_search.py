@@ -2,10 +2,13 @@ import random
 import re
 from collections import Counter
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from annotator.corpus import first_hits, planning
+from annotator.corpus import first_hits, planning, vocabulary
 from annotator.corpus import search as search_module
 from annotator.corpus.connections import TooSlow, reading
 from annotator.corpus.postings import estimate_matches
@@ -221,6 +224,18 @@ def test_look_ups_see_posts_added_after_them(project):
         assert len(terms_containing(project, "ripbow")) == number
         assert len(near_terms(project, "ripbowie")) == number
         assert len(spellings_holding(project, "David")) == min(number, 2)
+
+
+@given(
+    st.lists(st.text("abé", min_size=1, max_size=9), max_size=12),
+    st.text("abé", max_size=6),
+    st.integers(1, 20),
+)
+def test_the_scan_for_a_fragment_finds_what_a_plain_loop_does(terms, fragment, at_once):
+    lines = vocabulary._Lines()
+    lines.extend("\n".join(terms).encode())
+    with patch.object(vocabulary, "_SCANNED_AT_ONCE", at_once):
+        assert list(lines.containing(fragment)) == [term for term in terms if fragment and fragment in term]
 
 
 def test_matches_are_estimated_well_whether_scattered_or_together(project):

@@ -4,7 +4,10 @@ from collections import Counter
 
 import pytest
 
-from annotator.protocol.hunts import open_hunts
+from annotator.actors import LOCAL
+from annotator.protocol.hunts import serving
+from annotator.protocol.hunts.hunt import Hunt
+from annotator.protocol.hunts.open_hunts import OpenHunts
 from annotator.protocol.hunts.searcher import Searcher
 from annotator.protocol.hunts.training import train_hunts
 from annotator.protocol.hunts.unreviewed import thinned
@@ -188,36 +191,77 @@ def test_training_learns_what_the_gold_says(worker):
     ]
 
 
-def test_a_sheet_does_not_wait_for_every_search_and_the_rest_follow_unasked(
-    worker, people, project, monkeypatch
-):
-    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
+@pytest.fixture
+def held_up(monkeypatch):
+    """Searching for Marta Quillon takes until `set()`, and no sheet has the patience for it."""
+    may_search, search = threading.Event(), Hunt.search
+
+    def slowly(hunt, *arguments):
+        if hunt.person.name == "Marta Quillon":
+            may_search.wait(60)
+        search(hunt, *arguments)
+
+    monkeypatch.setattr(Hunt, "search", slowly)
+    monkeypatch.setattr(serving, "PATIENCE", 0.01)
+    yield may_search
+    may_search.set()
+
+
+@pytest.fixture
+def larger_first(worker, people):
+    worker.decide("label", worker.add("[Robert Valdane] backhand again"), entity=people[0])
+    return people
+
+
+def test_a_sheet_does_not_wait_for_every_search_and_the_rest_follow_unasked(worker, larger_first, held_up):
+    robert, marta = larger_first
     worker.add("#RobertValdane volley", "@MartaQuillon glacier")
     first = sheet(worker)
-    assert len(first["rows"]) == 1 and first["likely_left"] > 1
-    project.held(Searcher).wait()
-    assert project.held(open_hunts.OpenHunts).hunts.keys() == set(people)
-    assert {row["proposal"]["entity"] for row in sheet(worker)["rows"]} == set(people)
-
-
-def test_a_hurried_sheet_is_empty_only_when_nobody_has_a_row(worker, people, monkeypatch):
-    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
-    last = worker.person("Ilse Tornquay", worker.add("[Ilse Tornquay] paints", "[Ilse Tornquay] carves"))
-    worker.add("#IlseTornquay paints")
-    assert [row["asked"] for row in sheet(worker)["rows"]] == [[last]]
-
-
-def test_closing_the_project_ends_the_search_in_the_background(worker, people, project, monkeypatch):
-    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
-    worker.add("#RobertValdane volley", "@MartaQuillon glacier")
-    sheet(worker)
-    project.close()
-    assert "hunts" not in [thread.name for thread in threading.enumerate()]
-
-
-def test_a_hurried_sheet_tries_a_spelling_before_it_proposes_many(worker, people, monkeypatch):
-    worker.add(*(f"@MartaQuillon @RobertValdane survey and volley, story{n}" for n in range(20)))
-    monkeypatch.setattr(open_hunts, "SEARCH_SECONDS", -1)
-    assert len(sheet(worker)["rows"]) == 3
+    assert [row["asked"] for row in first["rows"]] == [[robert]] and first["likely_left"] > 1
+    assert worker.get("hunts")["unsearched"] == 1
+    held_up.set()
     worker.project.held(Searcher).wait()
-    assert len(sheet(worker)["rows"]) > 6
+    assert worker.project.held(OpenHunts).hunts.keys() == {robert, marta}
+    assert {row["proposal"]["entity"] for row in sheet(worker)["rows"]} == {robert, marta}
+
+
+def test_a_sheet_is_empty_only_when_everyone_has_been_searched(worker, larger_first, held_up):
+    worker.add("@MartaQuillon glacier")
+    threading.Timer(0.5, held_up.set).start()
+    assert [row["asked"] for row in sheet(worker)["rows"]] == [[larger_first[1]]]
+
+
+def test_a_hurried_sheet_tries_a_spelling_before_it_proposes_many(worker, larger_first, held_up):
+    worker.add(*(f"@RobertValdane backhand volley, story{n}" for n in range(20)))
+    assert len(sheet(worker)["rows"]) == 3
+    held_up.set()
+    worker.project.held(Searcher).wait()
+    assert len(sheet(worker)["rows"]) == 20
+
+
+def test_answers_given_during_a_search_count_in_it(worker, larger_first, held_up):
+    marta = larger_first[1]
+    worker.add("#RobertValdane volley")
+    refused, _ = worker.add("@[MartaQuillon] glacier", "@[MartaQuillon] survey")
+    sheet(worker)
+    worker.decide("reject", [refused], entity=marta)
+    held_up.set()
+    worker.project.held(Searcher).wait()
+    assert [row["text"] for row in sheet(worker)["rows"] if marta in row["asked"]] == ["@MartaQuillon survey"]
+
+
+def test_a_search_that_fails_fails_the_sheet_and_is_made_again(worker, people, monkeypatch):
+    worker.add("#RobertValdane volley")
+    with monkeypatch.context() as broken:
+        broken.setattr(Hunt, "search", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            serving.hunt_sheet(worker.project, LOCAL)
+    assert len(sheet(worker)["rows"]) == 1
+
+
+def test_closing_the_project_ends_the_search_in_the_background(worker, larger_first, held_up):
+    worker.add("#RobertValdane volley")
+    sheet(worker)
+    threading.Timer(0.2, held_up.set).start()
+    worker.project.close()
+    assert "hunts" not in [thread.name for thread in threading.enumerate()]

@@ -40,3 +40,15 @@ def test_work_that_never_ends_stops_nothing():
         loop.start()
         loop.join(30)
         assert done == list(range(100))
+
+
+def test_a_thread_that_a_request_waits_for_does_not_wait_for_that_request(monkeypatch):
+    monkeypatch.setattr(pacing.REQUESTS, "longest_pause", 60)
+    helper = threading.Thread(target=pacing.REQUESTS.give_way)
+    with pacing.REQUESTS.held():
+        helper.start()
+        helper.join(0.1)
+        assert helper.is_alive()
+        with pacing.REQUESTS.lent_to(helper):
+            helper.join(30)
+        assert not helper.is_alive()

@@ -19,15 +19,22 @@ add_posts(project)
 backup = back_up(project)
 earlier = backup.read_bytes()
 client = create_app(project).test_client()
+
+
+def label(entity, name, *docs):
+    mentions = [{"doc": doc, "start": span(doc)[0], "end": span(doc)[1]} for doc in docs]
+    return {"id": entity, "kind": "label", "entity": entity, "create": name, "mentions": mentions}
+
+
+assert client.post("/api/v1/decisions", json=label("e0", "Earlier", "t3")).status_code == 200
 with suppress(OSError):
     (disk / "ballast").write_bytes(bytes(8 << 20))
 
-mentions = [{"doc": doc, "start": span(doc)[0], "end": span(doc)[1]} for doc in ("t1", "t2")]
-decision = {"id": "1", "kind": "label", "entity": "e1", "create": "Roger", "mentions": mentions}
+decision = label("e1", "Roger", "t1", "t2")
 reply = client.post("/api/v1/decisions", json=decision)
 assert reply.status_code == 507, reply.text
 assert "is full" in reply.json["error"]["message"], reply.text
-assert client.get("/api/v1/gold").json["entities"] == []
+assert gold(project) == {"t3": "Earlier"}
 for work in (lambda: back_up(project, backup), lambda: restore(project.folder, backup)):
     with pytest.raises(OSError, match=r"full|No space"):
         work()
@@ -36,6 +43,6 @@ assert client.post("/api/v1/reviews", json={"kind": "labels"}).status_code == 50
 
 (disk / "ballast").unlink()
 assert client.post("/api/v1/decisions", json=decision).status_code == 200
-assert gold(project) == {"t1": "Roger", "t2": "Roger"}
+assert gold(project) == {"t1": "Roger", "t2": "Roger", "t3": "Earlier"}
 assert not any(check_project(project).values())
 print("survived")
