@@ -90,8 +90,11 @@ def _in_order(submit: Callable[[Item], Any], items: Iterable[Item], workers: int
 
 
 def collect_garbage_seldom() -> None:
-    """Posts in memory are millions of objects and few cycles. A pass over them all takes a second."""
-    gc.set_threshold(20_000, 10, 1_000)
+    """Posts in memory are millions of objects and few cycles. A pass over them all takes a second.
+
+    Passes over the young ones stay small, as each stops every thread.
+    """
+    gc.set_threshold(5_000, 1, 20_000)
 
 
 def _start_worker() -> None:

@@ -18,7 +18,7 @@ class Rank:
 
     def __init__(self, longest_pause: float, shortest_turn: float) -> None:
         self.longest_pause = longest_pause  # seconds; work that takes longer is not waited for
-        self._shortest_turn = shortest_turn  # between two pauses, so that a flood of requests stops nothing
+        self._shortest_turn = shortest_turn  # after that, so that a flood of requests stops nothing
         self.began: dict[object, tuple[int | None, float]] = {}  # each piece of work's thread and time
         self._changed = threading.Condition()
         self._turn = threading.local()
@@ -58,7 +58,8 @@ class Rank:
         if now >= getattr(self._turn, "until", 0) and not may_go_on():
             with self._changed:
                 self._changed.wait_for(may_go_on, self.longest_pause)
-            self._turn.until = time.monotonic() + self._shortest_turn
+            if time.monotonic() - now >= self.longest_pause:
+                self._turn.until = time.monotonic() + self._shortest_turn
 
 
 SAVES = Rank(0.05, 0.002)

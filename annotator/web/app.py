@@ -17,7 +17,7 @@ from annotator.decisions.log import take_in_new_posts
 from annotator.store.project import Project
 from annotator.web import access, api, errors, guards, pages
 from annotator.web.bodies import BODY_REFUSED
-from annotator.web.requests import MAX_JSON_BYTES
+from annotator.web.requests import MAX_JSON_BYTES, is_save
 from cdc_core.version import __version__
 
 # Windows takes these from its registry, where other programs set them wrongly.
@@ -33,7 +33,8 @@ def create_app(project: Project, *, hosts: Sequence[str] = (), behind_proxy: boo
     def catch_up() -> None:
         if BODY_REFUSED in request.headers:
             raise RequestEntityTooLarge
-        if g.get("actor") and not project.read_only:
+        # A decision takes them in itself.
+        if g.get("actor") and not project.read_only and not is_save(request.environ):
             take_in_new_posts(project)
 
     _register(app, api, prefix="/api/v1", name_prefix="api_")

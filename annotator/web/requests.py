@@ -1,6 +1,6 @@
 """Typed requests and replies. A view's annotations parse its input and describe it in OpenAPI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Annotated, Any, TypeVar, get_type_hints
 
@@ -12,6 +12,7 @@ from annotator.store.project import Project
 from annotator.web.validation import in_plain_words
 
 MAX_JSON_BYTES = 64 << 20
+_SAVING = ("/api/v1/decisions", "/api/v1/entities")
 
 Page = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
 
@@ -21,6 +22,11 @@ T = TypeVar("T")
 def current_project() -> Project:
     project: Project = current_app.extensions["project"]
     return project
+
+
+def is_save(environ: Mapping[str, Any]) -> bool:
+    """Whether a request makes one of the decisions that annotators send all day."""
+    return environ["REQUEST_METHOD"] == "POST" and environ["PATH_INFO"] in _SAVING
 
 
 def json_reply(value: Any, status: int = 200) -> Response:

@@ -28,7 +28,7 @@ from cdc_core.names.nicknames import name_variants
 from cdc_core.suggest.personhood import shipped_crf
 
 THREADS = 32  # so that a save never queues behind requests that wait for a slow one
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0002
 CONNECTIONS = 500  # a browser keeps up to six open
 MAX_BODY_BYTES = 5 << 30  # above the limit of any route
 EVERY_INTERFACE = ("0.0.0.0", "::", "")

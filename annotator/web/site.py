@@ -14,10 +14,9 @@ from annotator.store.layout import holds_project
 from annotator.store.project import Project
 from annotator.web.access import may_send_large_body, require_this_machine
 from annotator.web.app import bare_app, create_app
+from annotator.web.requests import is_save
 from cdc_core.errors import InputError
 from cdc_core.pacing import REQUESTS, SAVES
-
-_SAVING = ("/api/v1/decisions", "/api/v1/entities")
 
 
 class Site:
@@ -44,7 +43,7 @@ class Site:
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         with REQUESTS.held():
-            if environ["REQUEST_METHOD"] == "POST" and environ["PATH_INFO"] in _SAVING:
+            if is_save(environ):
                 # They are written one at a time anyway, and side by side each would slow the other.
                 with SAVES.held(), self._saving:
                     return self._app(environ, start_response)

@@ -2,13 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from annotator.corpus.connections import as_json
 from annotator.corpus.tokens import sound_code
 from annotator.corpus.vocabulary import near_terms
-from annotator.store.project import Project
+from annotator.protocol.hunts.index import Index
 from cdc_core.names.comparison import SHORTEST_MISSPELT
 from cdc_core.suggest.hunting.forms import KnownNames, near_by
 from cdc_core.suggest.hunting.reasons import NEAR_METHODS
@@ -49,14 +50,15 @@ def close_terms(db: sqlite3.Connection, word: str) -> dict[str, int]:
     return {term: posts for term, posts in found if near_by(term.lstrip("#@"), word)}
 
 
-def all_near_terms(project: Project, names: KnownNames) -> dict[str, Near]:
+def all_near_terms(index: Index, names: KnownNames) -> dict[str, Near]:
     """By each method, over the whole vocabulary."""
     asked = [(word, method) for word in names.surnames + names.aliases for method in NEAR_METHODS]
     asked += [(word, "edit") for word in [*map("".join, names.full_names), *names.firsts]]
     found: dict[str, Near] = {}
     for word, method in asked:
         if len(word) >= SHORTEST_MISSPELT:
-            for term, documents, _ in near_terms(project, word, method)[:_MOST]:
+            terms = index.remembered((method, None, word), partial(near_terms, index.project, word, method))
+            for term, documents, _ in terms[:_MOST]:
                 near = found.setdefault(term, Near(word, [], documents))
                 if method not in near.methods:
                     near.methods.append(method)

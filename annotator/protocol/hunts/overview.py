@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 
 from annotator.corpus.tokens import SIGILS, spaced_terms
 from annotator.protocol.hunts.hunt import Hunt
+from annotator.protocol.hunts.index import Index
 from annotator.protocol.hunts.leads import searched_names
 from annotator.protocol.hunts.near import all_near_terms
 from annotator.protocol.hunts.open_hunts import current_hunts
@@ -119,8 +120,8 @@ def _aliases(hunt: Hunt) -> list[HuntTerm]:
     return [HuntTerm(term, documents) for term, documents in counts.items() if documents]
 
 
-def _near_terms(project: Project, names: KnownNames) -> list[HuntNearTerm]:
-    near = [HuntNearTerm(term, *found) for term, found in all_near_terms(project, names).items()]
+def _near_terms(index: Index, names: KnownNames) -> list[HuntNearTerm]:
+    near = [HuntNearTerm(term, *found) for term, found in all_near_terms(index, names).items()]
     near.sort(key=lambda each: (each.of in names.firsts, -edit_similarity(each.term.lstrip("#@"), each.of)))
     return near[:_SHOWN]
 
@@ -156,7 +157,7 @@ def hunt_overview(project: Project, entity: str) -> HuntOverview:
         recent,
         {step: bool(searches) and not any(offered[name] for name in each) for step, each in STEPS.items()},
         aliases,
-        _near_terms(project, names),
+        _near_terms(hunt.index, names),
         usual,
         [
             HuntPeriod(format_time(start), format_time(end), count, busy)

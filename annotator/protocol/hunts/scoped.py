@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from annotator.corpus.documents import load_documents
-from annotator.corpus.postings import Rows, among, union
+from annotator.corpus.postings import NO_ROWS, Rows, among, union
 from annotator.corpus.tokens import spaced_terms
 from annotator.protocol.hunts.candidates import Candidate
 from annotator.protocol.hunts.contexts import Likeness, threads_of
@@ -80,15 +80,19 @@ class ScopedHunt(Hunt):
             periods = timeline_of(index.project, self.profile.docs) if scope.channel == "burst" else []
             leads = [Lead(ANYONE, True, rows_by_context(self, scope.channel, likeness, periods))]
         elif scope.channel:
+            leads = self._of_channel(leads)
             if scope.channel in NEAR_METHODS:
-                near = all_near_terms(index.project, self.profile.names)
-                leads += (Lead(term, True, index.rows_holding(term)) for term in near)
-            leads, typical = self.judged(leads)
-            leads = [lead for lead, each in zip(leads, typical, strict=True) if self._in_scope(each)]
+                near = [Lead(term, True, NO_ROWS) for term in all_near_terms(index, self.profile.names)]
+                leads += (
+                    each._replace(rows=index.rows_holding(each.spelling)) for each in self._of_channel(near)
+                )
         if within is None:
             return leads
         everything = [Lead(ANYONE, True, within)] if scope.term or not scope.channel else []
         return [lead._replace(rows=lead.rows[among(lead.rows, within)]) for lead in leads] + everything
+
+    def _of_channel(self, leads: list[Lead]) -> list[Lead]:
+        return [lead for lead, typical in zip(*self.judged(leads), strict=True) if self._in_scope(typical)]
 
     @property
     def _beside_term(self) -> bool:
