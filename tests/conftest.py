@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from annotator.protocol.hunts import serving
+from annotator.protocol.hunts import searcher
 from annotator.protocol.labelling import occurrences
 from annotator.store.project import Project
 from annotator.web.app import create_app
@@ -32,7 +32,7 @@ def shared_data():
 def unhurried(monkeypatch):
     """What a sheet holds does not depend on how slow the machine is."""
     monkeypatch.setattr(occurrences, "HURRIED_SECONDS", math.inf)
-    monkeypatch.setattr(serving, "PATIENCE", 600)
+    monkeypatch.setattr(searcher, "PATIENCE", 600)
 
 
 @pytest.fixture

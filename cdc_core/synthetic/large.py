@@ -1,7 +1,7 @@
 """A made-up stream with the statistics of a large tweet sample, for measuring speed and memory.
 
-Words and people both follow Zipf's law, so the index and the vocabulary grow as on real posts. The text
-means nothing.
+Words and people both follow Zipf's law, so the index has a few very long lists and many short ones. The
+text means nothing.
 """
 
 import random

@@ -16,13 +16,19 @@ let overview = null;
 const screen = new SheetScreen({
   request: () => ["hunts/sheet", { people }],
   onSheet(sheet) {
-    byId("likely-left").textContent = likelyLeft(sheet.likely_left);
+    showLikelyLeft(sheet.likely_left);
     if (!sheet.rows.length) showEnding(sheet.held_by_others ? "held" : "finished");
     if (!sheet.rows.length) refresh();
   },
 });
 
-/** Each request searches for some more people. It goes on until all are done, or the list is `enough`. */
+/** An estimate from the first few hunts can be twenty times too high. */
+function showLikelyLeft(mentions) {
+  const early = overview && overview.unsearched > overview.hunts.length;
+  byId("likely-left").textContent = early ? "" : likelyLeft(mentions);
+}
+
+/** Each request waits for some more people's searches. It goes on until all are done, or the list is `enough`. */
 async function refresh(enough = () => false) {
   await allSaved();
   do {
@@ -36,7 +42,7 @@ async function refresh(enough = () => false) {
 async function followSearch() {
   while (overview.unsearched) {
     await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
-    await refresh(() => true);
+    showLikelyLeft((await refresh(() => true)).likely_left);
   }
   await pointOutDuplicates(overview);
 }

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from annotator.actors import LOCAL
-from annotator.protocol.hunts import serving
+from annotator.protocol.hunts import searcher, serving
 from annotator.protocol.hunts.hunt import Hunt
 from annotator.protocol.hunts.open_hunts import OpenHunts
 from annotator.protocol.hunts.searcher import Searcher
@@ -202,7 +202,8 @@ def held_up(monkeypatch):
         search(hunt, *arguments)
 
     monkeypatch.setattr(Hunt, "search", slowly)
-    monkeypatch.setattr(serving, "PATIENCE", 0.01)
+    monkeypatch.setattr(searcher, "PATIENCE", 0.01)
+    monkeypatch.setattr(searcher, "SMALL_CORPUS", 0)
     yield may_search
     may_search.set()
 
@@ -223,6 +224,14 @@ def test_a_sheet_does_not_wait_for_every_search_and_the_rest_follow_unasked(work
     worker.project.held(Searcher).wait()
     assert worker.project.held(OpenHunts).hunts.keys() == {robert, marta}
     assert {row["proposal"]["entity"] for row in sheet(worker)["rows"]} == {robert, marta}
+
+
+def test_in_a_small_corpus_the_first_sheet_waits_for_everyone(worker, larger_first, held_up, monkeypatch):
+    monkeypatch.setattr(searcher, "SMALL_CORPUS", 1000)
+    monkeypatch.setattr(searcher, "_LONGER_WAIT", 60)
+    worker.add("#RobertValdane volley", "@MartaQuillon glacier")
+    threading.Timer(0.5, held_up.set).start()
+    assert len(sheet(worker)["rows"]) == 2
 
 
 def test_a_sheet_is_empty_only_when_everyone_has_been_searched(worker, larger_first, held_up):

@@ -1,11 +1,16 @@
 """Works off the hunts' backlog of searches while annotators read, so that no sheet waits for them all."""
 
 import threading
+import time
 
 from annotator.protocol.hunts.open_hunts import OpenHunts
 from annotator.protocol.hunts.people import answers_about
 from annotator.store.project import Project
 from cdc_core.pacing import REQUESTS, in_background
+
+PATIENCE = 0.2  # seconds that a request waits for searches, if it has anything to show without them
+# A sheet that is ranked after all searches saves some rows. In a small corpus that is worth a longer wait.
+SMALL_CORPUS, _LONGER_WAIT = 250_000, 5.0  # posts, and seconds from the start of the searches
 
 
 class Searcher:
@@ -16,6 +21,7 @@ class Searcher:
         self._thread: threading.Thread | None = None
         self._fault: Exception | None = None
         self._stopped = False
+        self._awaited_until = 0.0
         project.closing.callback(self._stop)
 
     def wake(self) -> None:
@@ -23,6 +29,7 @@ class Searcher:
         if self._stopped:
             raise RuntimeError("The project is closed.")
         if self._hunts.backlog and self._thread is None:
+            self._awaited_until = time.monotonic() + _LONGER_WAIT * (self._hunts.index.posts <= SMALL_CORPUS)
             self._thread = threading.Thread(target=self._run, name="hunts", daemon=True)
             self._thread.start()
 
@@ -35,6 +42,9 @@ class Searcher:
         if fault:
             raise fault
         return thread is not None
+
+    def wait_a_while(self) -> bool:
+        return self.wait(max(PATIENCE, self._awaited_until - time.monotonic()))
 
     def _stop(self) -> None:
         self._stopped = True

@@ -20,8 +20,7 @@ from annotator.store.project import Project
 from cdc_core.documents import Document, Mention
 from cdc_core.errors import InputError
 
-PATIENCE = 0.2  # seconds that a request waits for searches, if it has anything to show without them
-_LOOK_AGAIN = 0.05
+_LOOK_AGAIN = 0.05  # seconds, while there is no row to show
 _OFTEN_MENTIONED = 15
 
 
@@ -144,7 +143,7 @@ def hunt_sheet(
     if scope != WHOLE and len(entities or ()) != 1:
         raise InputError("A channel, term or period belongs to one person's hunt. Give one id in `people`.")
     searcher, holder = project.held(Searcher), Holder(actor.name, client)
-    waited = len(entities or ()) != 1 and searcher.wait(PATIENCE)
+    waited = len(entities or ()) != 1 and searcher.wait_a_while()
     while True:
         with suppress(_StillSearching), current_hunts(project) as state:
             request = _Request(state, _people(state, entities), scope, SHEET_ROWS, waited)
@@ -154,7 +153,10 @@ def hunt_sheet(
             likely_left = _likely_left(request.hunts, unsearched)
             remaining = max(request.remaining, len(rows))
             break
-        searcher.wait(_LOOK_AGAIN if waited else PATIENCE)
+        if waited:
+            searcher.wait(_LOOK_AGAIN)
+        else:
+            searcher.wait_a_while()
         waited = True
     asked = {row.asked[0] for row in rows if row.asked}
     log_searches(project, actor, [request.people[0].id] if len(request.people) == 1 else asked, scope)
@@ -195,7 +197,7 @@ def hunt_states(project: Project, entities: Collection[str] | None = None) -> Hu
         doubtful = [hunt.person for hunt in state.searched(people) if hunt.may_have_more]
         _begin_search(state, people, [*state.unsearched(people), *doubtful])
     if len(people) > 1:
-        project.held(Searcher).wait(PATIENCE)
+        project.held(Searcher).wait_a_while()
     with current_hunts(project) as state:
         people = [person for person in _people(state, entities) if person.is_open]
         hunts = state.searched(people)
