@@ -30,8 +30,9 @@ class Searcher:
             raise RuntimeError("The project is closed.")
         if self._hunts.backlog and self._thread is None:
             self._awaited_until = time.monotonic() + _LONGER_WAIT * (self._hunts.index.posts <= SMALL_CORPUS)
-            self._thread = threading.Thread(target=self._run, name="hunts", daemon=True)
-            self._thread.start()
+            thread = threading.Thread(target=self._run, name="hunts", daemon=True)
+            thread.start()
+            self._thread = thread  # only now, as `wait` may join it at any moment
 
     def wait(self, seconds: float | None = None) -> bool:
         """Until the backlog is done, or for `seconds`. Returns whether there was any."""
