@@ -89,12 +89,12 @@ def _in_order(submit: Callable[[Item], Any], items: Iterable[Item], workers: int
             future.cancel()
 
 
-def collect_garbage_seldom() -> None:
+def collect_garbage_seldom(briefly: bool = False) -> None:
     """Posts in memory are millions of objects and few cycles. A pass over them all takes a second.
 
-    Passes over the young ones stay small, as each stops every thread.
+    A pass over the young ones stops every thread too, so a server makes those `briefly`, and more often.
     """
-    gc.set_threshold(5_000, 1, 20_000)
+    gc.set_threshold(*((5_000, 1, 20_000) if briefly else (20_000, 10, 1_000)))
 
 
 def _start_worker() -> None:

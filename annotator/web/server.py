@@ -65,7 +65,7 @@ def serve(
             # A save gives up the interpreter at every query. By default each return to it would wait 5 ms
             # for a thread that is planning a sheet.
             sys.setswitchinterval(SWITCH_SECONDS)
-            collect_garbage_seldom()
+            collect_garbage_seldom(briefly=True)
             if site.project:
                 _warm_up(site.project)
             threadpool_limits(1)  # on a sheet's small tables, BLAS's threads only spin on the other cores
