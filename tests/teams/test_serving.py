@@ -32,7 +32,7 @@ def serving(monkeypatch):
         server, "create_server", lambda *a, **k: made.append(create_server(*a, **k)) or made[0]
     )
     for name in ("_warm_up", "collect_garbage_seldom"):
-        monkeypatch.setattr(server, name, lambda *_: None)
+        monkeypatch.setattr(server, name, lambda *_, **__: None)
 
     def start(project, **options):
         ready = threading.Event()
