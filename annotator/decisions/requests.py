@@ -20,7 +20,8 @@ DecisionId = Annotated[str, Meta(min_length=1, max_length=200)]
 Name = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 Offset = Annotated[int, Meta(ge=0, lt=2**31)]
 Channel = Annotated[str, Meta(max_length=40)]
-Source = Annotated[str, Meta(pattern=r"\S", max_length=100)]
+MAX_SOURCE_NAME = 150  # a run's longest title fits
+Source = Annotated[str, Meta(pattern=r"\S", max_length=MAX_SOURCE_NAME)]
 Step = Literal["research", "aliases", "near", "context"]
 
 

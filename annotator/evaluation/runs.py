@@ -17,6 +17,7 @@ from annotator.errors import Conflict, Forbidden, NotFound
 from annotator.evaluation.models import find_model
 from annotator.jobs.queue import delete_job, list_jobs, start_job
 from annotator.jobs.records import Job
+from annotator.proposals.sources import read_sources
 from annotator.store.project import Project
 from cdc_core.errors import InputError
 from cdc_core.files import atomic_folder, atomic_output
@@ -24,7 +25,7 @@ from cdc_core.resolvers.methods import load_method
 
 RUNS_FOLDER = "runs"
 MAX_TITLE = 120
-_RECORD, _UPLOAD = "run.json", "upload"
+_RECORD, _UPLOAD, _DELETED = "run.json", "upload", ".deleted.json"
 _JOB_KIND = "run"
 
 T = TypeVar("T")
@@ -54,8 +55,8 @@ class Run(msgspec.Struct):
 
     @property
     def source(self) -> str:
-        """Its name as a source of proposals. Labels keep it, and titles can be used again."""
-        return f"run:{self.id}"
+        """Its name as a source of proposals, which labels keep."""
+        return " ".join(["Run:", *"".join(filter(str.isprintable, self.title)).split()])
 
 
 def run_folder(project: Project, run: Run) -> Path:
@@ -94,6 +95,12 @@ def list_runs(project: Project) -> list[Run]:
     """The newest first."""
     found = (read_record(path, Run) for path in (project.folder / RUNS_FOLDER).glob(f"*/{_RECORD}"))
     return sorted(filter(None, found), key=lambda run: run.created, reverse=True)
+
+
+def remembered_runs(project: Project) -> list[Run]:
+    """With the deleted runs that gave proposals, as the gold still bears their mark."""
+    deleted = (read_record(path, Run) for path in (project.folder / RUNS_FOLDER).glob(f"*{_DELETED}"))
+    return [*list_runs(project), *filter(None, deleted)]
 
 
 def resolver_run(
@@ -138,12 +145,12 @@ def _title(given: str, fallback: str) -> str:
 
 
 def _with_own_title(project: Project, run: Run) -> Run:
-    """Unlike any other run's, as tables and verdicts name runs by title."""
-    title, taken, number = run.title, {other.title for other in list_runs(project)}, 1
-    while title in taken:
+    """Unlike any other run's, as tables, verdicts and labels name runs by title."""
+    titled, taken, number = run, {other.source for other in remembered_runs(project)}, 1
+    while titled.source in taken:
         number += 1
-        title = f"{run.title} ({number})"
-    return msgspec.structs.replace(run, title=title)
+        titled = msgspec.structs.replace(run, title=f"{run.title} ({number})")
+    return titled
 
 
 def save_run(project: Project, run: Run, upload: IO[bytes] | None = None) -> Run:
@@ -215,4 +222,7 @@ def delete_run(project: Project, actor: Actor, run: Run) -> None:
     for job in jobs:
         if job.settings["runs"] == [run.id]:
             delete_job(project, Actor(actor.name, Role.ADMIN), job.id)  # whoever scored it last
+    with project.reading() as connection:
+        if any(source.name == run.source for source in read_sources(connection)):
+            write_record(run_folder(project, run).with_suffix(_DELETED), run)
     shutil.rmtree(run_folder(project, run))

@@ -18,8 +18,8 @@ from annotator.evaluation.models import trained_on_gold
 from annotator.evaluation.responses import Resolved, make_response, resolved_of
 from annotator.evaluation.runs import (
     Run,
-    list_runs,
     read_record,
+    remembered_runs,
     resolver_run,
     response_file,
     run_folder,
@@ -177,5 +177,5 @@ def _score(
 
 def _sources_like(project: Project, run: Run) -> set[str]:
     """The names under which this run, or another of the same resolver and model, gives proposals."""
-    twins = [run] if run.upload else list_runs(project)
+    twins = [run] if run.upload else remembered_runs(project)
     return {twin.source for twin in twins if (twin.method, twin.model) == (run.method, run.model)}

@@ -14,7 +14,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from annotator.actors import Actor
 from annotator.corpus.connections import as_json, reading
-from annotator.decisions.requests import BUILT_IN
+from annotator.decisions.requests import BUILT_IN, MAX_SOURCE_NAME
 from annotator.errors import Conflict, NotFound, Refusal
 from annotator.proposals.files import FOLDER, ProposalFile, Proposed
 from annotator.store.project import Project
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from cdc_core.formats.clusterings import Clustering
 
 MAX_SOURCES = 20
-MAX_NAME = 100
 _CHUNK = 20_000
 
 
@@ -74,8 +73,8 @@ def active_names(project: Project) -> list[str]:
 def checked_name(project: Project, name: str) -> str:
     """The name for a further source. Labels keep it, so one that is in use is refused."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not name.isprintable() or name.casefold() == BUILT_IN:
-        raise Refusal(f"A source needs a name of 1 to {MAX_NAME} characters, other than {BUILT_IN!r}.")
+    if not 0 < len(name) <= MAX_SOURCE_NAME or not name.isprintable() or name.casefold() == BUILT_IN:
+        raise Refusal(f"A source needs a name of 1 to {MAX_SOURCE_NAME} characters, other than {BUILT_IN!r}.")
     active = active_names(project)
     if name in active:
         raise Conflict(

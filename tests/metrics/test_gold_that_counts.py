@@ -147,7 +147,7 @@ def test_unfinished_people_count_only_if_asked_for(gold, scored, namesake, tmp_p
 
 
 def test_gold_json_keeps_all_that_it_says(gold, namesake):
-    label = mention("a") | {"text": "Ann", "by": "kim", "proposed_by": ["run:1"]}
+    label = mention("a") | {"text": "Ann", "by": "kim", "proposed_by": ["mine"]}
     said = {
         "name": "A",
         "aliases": [],

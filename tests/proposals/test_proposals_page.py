@@ -48,9 +48,9 @@ def test_a_run_is_known_by_its_title_and_taken_once(page, client, project, api):
     )
 
     api.post("names", name="Roger")
-    for sources, badge in [([run.source], run.title), ([run.source, "other"], "2 systems")]:
+    for sources, badge in [([run.source], 'Run: <b>"Mine"</b>'), ([run.source, "other"], "2 systems")]:
         tab = page.context.new_page()
         propose(tab, {"1": {"new": "roger"}}, proposed_by=sources)
         tab.goto("/names/Roger/label")
         expect(tab.locator("#rows .badge")).to_have_text([badge])
-    expect(tab.locator("#rows .badge")).to_have_attribute("title", f"Proposed by {run.title}, other")
+    expect(tab.locator("#rows .badge")).to_have_attribute("title", f"Proposed by Run: {run.title}, other")

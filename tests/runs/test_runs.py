@@ -17,6 +17,7 @@ from annotator.errors import Forbidden
 from annotator.evaluation.comparing import compare_runs, scored_run
 from annotator.evaluation.forgetting import forget_posts
 from annotator.evaluation.runs import (
+    MAX_TITLE,
     ResponseUpload,
     delete_run,
     latest_jobs,
@@ -29,9 +30,11 @@ from annotator.evaluation.runs import (
 )
 from annotator.evaluation.scores import carry_out, is_current, resolve_and_score, scored_of
 from annotator.jobs.queue import cancel_job
+from annotator.proposals.sources import add_response, checked_name
 from annotator.store.project import Project
 from annotator.web.app import create_app
 from cdc_core.documents import Document, Span
+from cdc_core.formats.clusterings import read_clustering
 from cdc_core.progress import no_progress
 from tests.support.scored_project import POSTS, label, labelled  # noqa: F401
 
@@ -112,7 +115,7 @@ def test_a_system_whose_proposals_shaped_the_gold_is_marked(labelled, client):
     decide(
         labelled,
         LOCAL,
-        Label("ann", "ann", [Target("a1", 7, 10, proposed_by=[f"run:{run.id}"])], create="Ann"),
+        Label("ann", "ann", [Target("a1", 7, 10, proposed_by=[run.source])], create="Ann"),
     )
     finish(labelled, "ann")
     other = uploaded(labelled)
@@ -121,6 +124,30 @@ def test_a_system_whose_proposals_shaped_the_gold_is_marked(labelled, client):
         shaped = rescored(labelled, each)
         assert list(shaped.marks) == ["shaped this gold"]
         assert "No verdict" in compare_runs(labelled, other, shaped).verdict.text
+
+
+def test_deleting_a_run_that_shaped_the_gold_clears_no_mark(labelled, client):
+    run = resolve_and_score(labelled, LOCAL, "agglomerative", BY_NAME)
+    add_response(labelled, LOCAL, run.source, read_clustering(response_file(labelled, run)))
+    decide(
+        labelled, LOCAL, Label("ann", "ann", [Target("a1", 7, 10, proposed_by=[run.source])], create="Ann")
+    )
+    finish(labelled, "ann")
+    delete_run(labelled, LOCAL, run)
+    assert list_runs(labelled) == []
+
+    twin = resolve_and_score(labelled, LOCAL, "agglomerative", BY_NAME)
+    assert twin.title == f"{run.title} (2)"
+    assert list(scored_run(labelled, twin).marks) == ["shaped this gold"]
+    for address in ("/proposals", "/report"):
+        page = client.get(address).text
+        assert (f"Run: {run.title}" in page, run.id in page) == (True, False), address
+
+
+@pytest.mark.parametrize("title", ["x" * MAX_TITLE, "👩\u200d🔬 \u200b mine"])
+def test_any_title_can_name_a_source(labelled, title):
+    runs = [save_run(labelled, uploaded_run(LOCAL, ResponseUpload("r.csv"), title)) for _ in range(2)]
+    assert len({checked_name(labelled, run.source) for run in runs} & {run.source for run in runs}) == 2
 
 
 def test_a_system_that_finds_its_own_mentions_is_scored_on_the_annotators_spans(labelled):

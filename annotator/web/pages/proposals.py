@@ -4,10 +4,11 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from annotator.actors import Role
+from annotator.decisions.requests import MAX_SOURCE_NAME
 from annotator.evaluation.runs import list_runs
 from annotator.jobs.queue import list_jobs
 from annotator.proposals.acceptance import source_summaries
-from annotator.proposals.sources import MAX_NAME, active_names, withdraw_source
+from annotator.proposals.sources import active_names, withdraw_source
 from annotator.tasks import propose
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project
@@ -15,12 +16,6 @@ from annotator.web.sent_responses import sent_response
 from cdc_core.formats.clustering_forms import INPUT_FORMS
 
 blueprint = Blueprint("proposals", __name__)
-
-
-@blueprint.app_template_global()
-def run_titles() -> dict[str, str]:
-    """By the runs' names as sources, for the badges on a sheet."""
-    return {run.source: run.title for run in list_runs(current_project())}
 
 
 @blueprint.get("/proposals")
@@ -35,7 +30,7 @@ def listing() -> str:
         active=active_names(project),
         jobs=[job for job in jobs if job.state != "done" or job is jobs[0]],
         forms=INPUT_FORMS,
-        longest=MAX_NAME,
+        longest=MAX_SOURCE_NAME,
     )
 
 

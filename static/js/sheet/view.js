@@ -35,16 +35,12 @@ function margin(row) {
   return h("span", { class: "answer", title: words }, h("b", {}, words), tag && h("small", {}, tag));
 }
 
-const RUN_TITLES = new Map(Object.entries(JSON.parse(byId("rows")?.dataset.runTitles ?? "{}")));
-const sourceTitle = (source) => RUN_TITLES.get(source) ?? (source.startsWith("run:") ? "a run" : source);
-
 /** One badge however many sources agree, as it covers the end of the post. */
 function notes(row) {
   const sources = row.proposed ? row.proposed_by.filter((source) => source !== BUILT_IN) : [];
   if (!sources.length) return [];
-  const titles = sources.map(sourceTitle);
-  const shown = titles.length > 1 ? `${titles.length} systems` : titles[0];
-  return [h("span", { class: "badge source", title: `Proposed by ${titles.join(", ")}` }, shown)];
+  const shown = sources.length > 1 ? `${sources.length} systems` : sources[0];
+  return [h("span", { class: "badge source", title: `Proposed by ${sources.join(", ")}` }, shown)];
 }
 
 export function sheetList() {
