@@ -69,15 +69,27 @@ class Comparison(Struct):
         return Table("People who changed", ["Change", "Id", "Name", "First post"], rows)
 
 
+def _splits(release: Release) -> dict[str, str]:
+    """The split of each mention that the release shows."""
+    return {
+        place(mention): split
+        for split in release.manifest.open_splits()
+        for person in read_gold(release, split)["entities"]
+        for mention in person["mentions"]
+    }
+
+
+def _maybe_held_back(splits: dict[str, str], other: Release, shown: dict[str, str]) -> set[str]:
+    """Test gold that only one release shows would count as added or removed."""
+    if not other.manifest.splits["test"].held_back:
+        return set()
+    return {key for key, split in splits.items() if split == "test" and key not in shown}
+
+
 class _Labels:
-    def __init__(self, release: Release, with_test: bool) -> None:
-        self.split = {
-            place(mention): split
-            for split in release.manifest.open_splits()
-            for person in read_gold(release, split)["entities"]
-            for mention in person["mentions"]
-        }
-        gold = part_of(read_gold(release), lambda each: with_test or self.split.get(place(each)) != "test")
+    def __init__(self, release: Release, splits: dict[str, str], left_out: set[str]) -> None:
+        self.split = splits
+        gold = part_of(read_gold(release), lambda each: place(each) not in left_out)
         self.people: dict[str, Record] = {person["id"]: person for person in gold["entities"]}
         self.owner = {place(each): key for key, person in self.people.items() for each in person["mentions"]}
         self.spans = {
@@ -98,9 +110,9 @@ class _Labels:
 
 
 def compare_releases(before: Release, after: Release) -> Comparison:
-    # Gold that only one release shows would count as added or removed.
-    with_test = not any(release.manifest.splits["test"].held_back for release in (before, after))
-    old, new = _Labels(before, with_test), _Labels(after, with_test)
+    earlier, later = _splits(before), _splits(after)
+    old = _Labels(before, earlier, _maybe_held_back(earlier, after, later))
+    new = _Labels(after, later, _maybe_held_back(later, before, earlier))
     common = [key for key in old.owner if key in new.owner]
     overlaps = Counter((old.owner[key], new.owner[key]) for key in common)
     successor: dict[str, str] = {}
@@ -180,7 +192,7 @@ def _notes(before: Release, after: Release, into_test: int) -> list[str]:
         each.manifest.title: None for each in (before, after) if each.manifest.splits["test"].held_back
     }
     notes = [
-        f"{title} holds back its test gold, so the test splits are left out of these counts."
+        f"{title} holds back its test gold, so test gold counts here only where both releases show it."
         for title in holding
     ]
     if into_test:

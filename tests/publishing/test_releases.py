@@ -353,6 +353,13 @@ def test_gold_that_is_held_back_does_not_count_as_removed(release, namesake):
         assert (found["mentions"]["before"], found["changes"], len(found["notes"])) == (36, [], 1)
 
 
+def test_gold_that_moves_into_test_is_noticed_though_the_earlier_release_holds_back(release, namesake):
+    first, second = release("--hold-back-test"), release("--seed", "5", to="second", version="1.1")
+    found = json.loads(namesake("compare-releases", first, second, "--json")[1])
+    assert (found["mentions"]["removed"], found["people"]["removed"]) == (0, 0)
+    assert found["notes"][-1].startswith("12 mentions have moved from train or dev into test")
+
+
 def test_a_copy_with_no_posts_is_not_blamed_on_its_ids(release, namesake, tmp_path):
     (tmp_path / "mine.csv").write_text("id,text\n")
     status, _, err = namesake("rehydrate", release(), tmp_path / "mine.csv", "-o", tmp_path / "task")
