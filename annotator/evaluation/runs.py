@@ -56,7 +56,7 @@ class Run(msgspec.Struct):
     @property
     def source(self) -> str:
         """Its name as a source of proposals, which labels keep."""
-        return " ".join(["Run:", *"".join(filter(str.isprintable, self.title)).split()])
+        return " ".join(["Run:", *"".join(filter(str.isprintable, self.title)).replace(";", ",").split()])
 
 
 def run_folder(project: Project, run: Run) -> Path:

@@ -75,6 +75,8 @@ def checked_name(project: Project, name: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_SOURCE_NAME or not name.isprintable() or name.casefold() == BUILT_IN:
         raise Refusal(f"A source needs a name of 1 to {MAX_SOURCE_NAME} characters, other than {BUILT_IN!r}.")
+    if ";" in name:
+        raise Refusal("A source's name cannot hold a semicolon, which separates sources in exported tables.")
     active = active_names(project)
     if name in active:
         raise Conflict(

@@ -105,7 +105,8 @@ def test_the_commands_add_list_and_withdraw_without_touching_the_gold(project, a
 
 
 @pytest.mark.parametrize(
-    ("name", "docs", "message"), [("Namesake", "1", "other than"), ("x", "none", "No mention of")]
+    ("name", "docs", "message"),
+    [("Namesake", "1", "other than"), ("a; b", "1", "semicolon"), ("x", "none", "No mention of")],
 )
 def test_a_refused_source_leaves_nothing_behind(project, m, name, docs, message):
     with pytest.raises(InputError, match=message):

@@ -144,7 +144,7 @@ def test_deleting_a_run_that_shaped_the_gold_clears_no_mark(labelled, client):
         assert (f"Run: {run.title}" in page, run.id in page) == (True, False), address
 
 
-@pytest.mark.parametrize("title", ["x" * MAX_TITLE, "👩\u200d🔬 \u200b mine"])
+@pytest.mark.parametrize("title", ["x" * MAX_TITLE, "👩\u200d🔬 \u200b mine", "a; b"])
 def test_any_title_can_name_a_source(labelled, title):
     runs = [save_run(labelled, uploaded_run(LOCAL, ResponseUpload("r.csv"), title)) for _ in range(2)]
     assert len({checked_name(labelled, run.source) for run in runs} & {run.source for run in runs}) == 2
