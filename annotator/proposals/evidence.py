@@ -60,6 +60,7 @@ class _Heeded:
 
     def __init__(self, source: Source, file: ProposalFile) -> None:
         self.name, self.file, self.alignment = source.name, file, Alignment(source.kind, file)
+        self.is_assistant = source.kind is SourceKind.ASSISTANT
         self.examples: dict[Stage, list[Example]] = {
             "label": file.examples("label"),
             "hunt": file.examples("hunt"),
@@ -94,12 +95,14 @@ class Evidence:
         self._offers: dict[str, dict[Mention, _Offer]] = {}
 
     @property
-    def version(self) -> tuple[object, ...]:
-        """Changes when a source comes, goes or grows, so that rankings can be made again."""
-        return tuple(
-            (file, heeded.file.count() if heeded.alignment.kind is SourceKind.ASSISTANT else 0)
-            for file, heeded in list(self._sources.items())
-        )
+    def version(self) -> tuple[str, ...]:
+        """Changes when a source comes or goes, so that rankings can be made again."""
+        return tuple(self._sources)
+
+    @property
+    def assisted(self) -> int:
+        """The proposals of assistants, which are the only sources that grow."""
+        return sum(each.file.count() for each in list(self._sources.values()) if each.is_assistant)
 
     def catch_up(self) -> bool:
         """Whether there is any source."""
@@ -125,12 +128,12 @@ class Evidence:
             self._sources, self._seq = kept, now
             return bool(kept)
 
-    def candidates(self, people: Collection[str]) -> dict[Mention, set[str]]:
+    def candidates(self, people: Collection[str], assistants_only: bool = False) -> dict[Mention, set[str]]:
         """The mentions that a trusted source takes for any of these people, decided or not."""
         found = defaultdict(set)
         with self._lock:
             for heeded in self._sources.values():
-                if heeded.trust("hunt") >= _TRUSTED:
+                if heeded.trust("hunt") >= _TRUSTED and (heeded.is_assistant or not assistants_only):
                     for entity, person in heeded.alignment.entities_of(people).items():
                         for proposed in heeded.file.of_entity(entity, MOST_CANDIDATES):
                             found[proposed.mention].add(person)

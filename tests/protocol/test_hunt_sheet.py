@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 
 from annotator.actors import LOCAL
+from annotator.proposals.files import Proposed
+from annotator.proposals.sources import SourceKind, add_source, file_of
 from annotator.protocol.hunts import searcher, serving
 from annotator.protocol.hunts.hunt import Hunt
 from annotator.protocol.hunts.open_hunts import OpenHunts
@@ -266,6 +268,42 @@ def test_a_search_that_fails_fails_the_sheet_and_is_made_again(worker, people, m
         with pytest.raises(ZeroDivisionError):
             serving.hunt_sheet(worker.project, LOCAL)
     assert len(sheet(worker)["rows"]) == 1
+
+
+def test_a_search_that_fails_holds_up_no_sheet_of_other_people(worker, larger_first, monkeypatch):
+    robert, marta = larger_first
+    ann = worker.person("Ann Olsvik", worker.add("[Ann Olsvik] sings", "[Ann Olsvik] hums"))
+    worker.add("@MartaQuillon glacier")
+    search = Hunt.search
+    monkeypatch.setattr(
+        Hunt, "search", lambda hunt, *rest: 1 / 0 if hunt.person.id == robert else search(hunt, *rest)
+    )
+    with pytest.raises(ZeroDivisionError):
+        serving.hunt_sheet(worker.project, LOCAL)
+    assert len(serving.hunt_sheet(worker.project, LOCAL, entities=[marta, ann]).rows) == 1
+    assert not worker.project.held(OpenHunts).backlog
+
+
+def test_the_people_of_a_waiting_sheet_are_searched_before_the_backlog(worker, larger_first, held_up):
+    smaller = [
+        worker.person(name, worker.add(*(f"[{name}] sings part{n}" for n in range(size))))
+        for size, name in [(4, "Ann Olsvik"), (3, "Kim Hexley"), (2, "Lee Yevlin")]
+    ]
+    worker.add("#RobertValdane volley")
+    sheet(worker)
+    worker.get("hunts", people=",".join(smaller[1:]))
+    assert list(worker.project.held(OpenHunts).backlog) == [*smaller[1:], larger_first[1], smaller[0]]
+
+
+def test_an_assistants_answers_reach_the_hunts_without_a_new_search(worker, people):
+    (first, second) = worker.add("[Bobo] rows", "[Zizi] sails")
+    source = add_source(worker.project, LOCAL, "assistant", SourceKind.ASSISTANT, iter([]))
+    assert sheet(worker)["rows"] == []
+    hunts = dict(worker.project.held(OpenHunts).hunts)
+    for row, person in [(first, people[0]), (second, people[1])]:
+        file_of(worker.project, source).add([Proposed(**row["mentions"][0], entity=person, confidence=1.0)])
+        assert places([row])[0] in places(sheet(worker)["rows"])
+    assert worker.project.held(OpenHunts).hunts == hunts
 
 
 def test_closing_the_project_ends_the_search_in_the_background(worker, larger_first, held_up):

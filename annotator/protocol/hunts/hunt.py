@@ -228,6 +228,8 @@ class Hunt:
     def take_proposals(self, mentions: Iterable[Mention], model: Model) -> None:
         """Another system's mentions of the person."""
         new = [each for each in mentions if each[1:] not in self._proposed.get(each.doc, ())]
+        if not new:
+            return
         for doc, start, end in new:
             self._proposed[doc].append((start, end))
         rows = load_rows(self.index.db, {mention.doc for mention in new}).values()

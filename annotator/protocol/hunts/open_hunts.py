@@ -55,7 +55,7 @@ class OpenHunts:
         self.closed: set[str] = set()
         self._versions: object = None
         self._tail: Tail | None = None
-        self._seq = 0
+        self._seq = self._assisted = 0
 
     @property
     def model(self) -> Model:
@@ -77,6 +77,9 @@ class OpenHunts:
                 self._start_afresh()
             else:
                 self._follow([change for _, change in changes_since(self.connection, self._seq)])
+            if self.evidence and (assisted := self.evidence.assisted) != self._assisted:
+                self._take_proposals(self.hunts.keys(), assistants_only=True)
+                self._assisted = assisted
             self._tail, self._seq = tail, position(self.connection)
             yield
 
@@ -163,9 +166,12 @@ class OpenHunts:
                 hunt.search(self.model, self.closed, brief)
             hunt.read_on(self.model, READY + leased, brief=brief)
             self.hunts[person.id] = hunt
+        self._take_proposals({each.id for each in people})
+
+    def _take_proposals(self, people: Collection[str], assistants_only: bool = False) -> None:
         if self.evidence and people:
             proposed = defaultdict(list)
-            for mention, entities in self.evidence.candidates({each.id for each in people}).items():
+            for mention, entities in self.evidence.candidates(people, assistants_only).items():
                 for entity in entities:
                     proposed[entity].append(mention)
             for entity, mentions in proposed.items():

@@ -102,7 +102,7 @@ def choose(
     """Each row's hunt and its copies. If `patient`, the other rows of a doubtful spelling wait.
 
     If `hurried`, others are still to be searched. These few must not fill the sheet with one untried
-    spelling, or with doubtful rows that later answers would have settled.
+    spelling, or with doubtful rows that later answers would have settled, while any row is likely.
     """
     chosen = list(islice(_in_order(hunts, taken, patient, hurried), count))
     likely = [(hunt, copies) for hunt, copies in chosen if copies[0].chance >= LIKELY]

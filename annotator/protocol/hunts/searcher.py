@@ -62,7 +62,9 @@ class Searcher:
             try:
                 self._search_next()
             except Exception as error:  # raised again in the next request that waits
-                self._fault = error
+                with state.lock:
+                    state.backlog.clear()  # or every later request would wait behind this search
+                    self._fault = error
 
     def _search_next(self) -> None:
         """The index is asked without the lock, as that can take a second in a large corpus."""

@@ -77,7 +77,8 @@ def _begin_search(state: OpenHunts, people: Sequence[Person], due: list[Person],
     if len(people) == 1:
         state.search(due, leased)
     else:
-        state.backlog |= {person.id: leased for person in due}
+        wanted = {person.id: leased for person in due}
+        state.backlog = wanted | state.backlog | wanted  # these first, as someone waits for them
         state.project.held(Searcher).wake()
 
 
