@@ -15,7 +15,7 @@ from annotator.proposals.alignment import Alignment
 from annotator.proposals.files import KEPT_EXAMPLES, ProposalFile, Proposed, over
 from annotator.proposals.sources import Source, SourceKind, file_of, read_sources
 from annotator.store.project import Project
-from cdc_core.documents import Mention
+from cdc_core.documents import Document, Mention
 from cdc_core.suggest.trust import (
     FEATURES,
     NEW,
@@ -46,6 +46,10 @@ class Revised(NamedTuple):
     proposed_by: dict[str, list[str]]  # for each answer, the sources that give it
     span: tuple[int, int] | None  # as marked by a source whose spans the annotators agree with
     same_as: str | None
+
+    def span_in(self, post: Document) -> tuple[int, int] | None:
+        """A source that repeats the extractor's span has most likely taken it over unchecked."""
+        return None if any((each.start, each.end) == self.span for each in post.mentions or ()) else self.span
 
 
 class _Offer(NamedTuple):

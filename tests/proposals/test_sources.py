@@ -17,6 +17,7 @@ from cdc_core.errors import InputError
 from cdc_core.formats.clusterings import Clustering
 from cdc_core.suggest.trust import FEATURES, NEW, NOBODY, PRIOR, Example, fit_weights, softmax
 from tests.support.annotating import add_posts
+from tests.support.protocol import post
 
 POSTS = 120
 
@@ -68,6 +69,8 @@ def test_a_right_source_earns_trust_and_a_shuffled_one_loses_it(project, api, m,
     if right:
         assert last.chances[truth[-1]] > 0.97
         assert (last.proposed_by, last.span) == ({truth[-1]: ["mine"]}, (3, 8))
+        spans = [last.span_in(post(POSTS, text)) for text in ("go [Roger] go", "go [Roger go]")]
+        assert spans == [None, (3, 8)]
         assert candidates == {str(doc) for doc, who in enumerate(truth, 1) if who == "a"}
         assert summary.accepted == summary.answered
     else:

@@ -14,6 +14,8 @@ from annotator.protocol.hunts.searcher import Searcher
 from annotator.protocol.hunts.training import train_hunts
 from annotator.protocol.hunts.unreviewed import thinned
 from annotator.review import completeness
+from cdc_core.suggest.spans import SpanHabits
+from cdc_core.suggest.trust import PRIOR
 from tests.support.protocol import places, written
 
 
@@ -304,6 +306,36 @@ def test_an_assistants_answers_reach_the_hunts_without_a_new_search(worker, peop
         file_of(worker.project, source).add([Proposed(**row["mentions"][0], entity=person, confidence=1.0)])
         assert places([row])[0] in places(sheet(worker)["rows"])
     assert worker.project.held(OpenHunts).hunts == hunts
+
+
+def assisted(worker, rows, person):
+    source = add_source(worker.project, LOCAL, "assistant", SourceKind.ASSISTANT, iter([]))
+    file_of(worker.project, source).add([Proposed(*each, person, 1.0) for each in places(rows)])
+
+
+@pytest.mark.parametrize("right", [True, False])
+def test_a_sources_unlike_name_needs_an_answer_before_it_is_proposed(worker, people, monkeypatch, right):
+    robert = people[0]
+    monkeypatch.setattr("annotator.proposals.evidence.fit_weights", lambda *_: 20 * PRIOR)  # much trusted
+    assisted(worker, worker.add(*(f"[Ansel Dorrick] sang{n} song{n} tune{n}" for n in range(9))), robert)
+    first = sheet(worker)["rows"]
+    assert [(row["proposal"], row["guess"]) for row in first] == [(None, {"entity": robert})] * 2
+    answer(worker, first, {"Ansel Dorrick": robert} if right else {})
+    proposals = [row["proposal"] for row in sheet(worker)["rows"]]
+    assert proposals and all(each == ({"entity": robert} if right else {"none": True}) for each in proposals)
+
+
+def test_a_span_is_never_widened_over_a_label(worker, people, monkeypatch):
+    robert, marta = people
+    taken, _ = worker.add("volley by [Valdane] [Marta Quillon]", "backhand by [Valdane] at larkfield")
+    worker.decide("label", entity=marta, mentions=taken["mentions"][1:])
+    monkeypatch.setattr(
+        SpanHabits, "proposed", lambda _, each: each.moved(each.start, len(each.document.text))
+    )
+    rows = sheet(worker)["rows"]
+    assert sorted(map(written, rows)) == ["Valdane", "Valdane at larkfield"]
+    worker.decide("label", rows, entity=robert)
+    assert sheet(worker)["rows"] == []
 
 
 def test_closing_the_project_ends_the_search_in_the_background(worker, larger_first, held_up):

@@ -13,14 +13,14 @@ from annotator.proposals.evidence import Revised
 from annotator.protocol.hunts.candidates import Candidate, feature_table
 from annotator.protocol.hunts.hunt import Hunt, sorted_rows
 from annotator.protocol.hunts.open_hunts import OpenHunts
-from annotator.protocol.hunts.people import Person
+from annotator.protocol.hunts.people import Person, settled_in
 from annotator.protocol.rows import fold_copies
 from annotator.protocol.sheet import CANDIDATES, NO_PERSON, Proposal, SheetRow, sheet_row
 from cdc_core.documents import Mention
 from cdc_core.names.parsing import parse_name
 from cdc_core.suggest.hunting.choosing import LIKELY, UNLIKELY, WORTH_ASKING, Trials, share_out
 from cdc_core.suggest.hunting.reasons import why
-from cdc_core.suggest.spans import SpanHabits
+from cdc_core.suggest.spans import SpanHabits, carried
 from cdc_core.suggest.trust import NOBODY
 
 _RETWEET_LEAD = 80  # characters by which a mention may be shifted in a copy
@@ -30,6 +30,12 @@ _DOUBTFUL = (LIKELY + UNLIKELY) / 2
 class Offer(NamedTuple):
     hunt: Hunt
     candidate: Candidate
+
+
+def _is_hearsay(hunt: Hunt, candidate: Candidate) -> bool:
+    """Only a source takes this spelling for them. A resolver that has joined two people is wrong in bulk."""
+    unlike = candidate.proposed and not candidate.spot.form.is_related
+    return unlike and not hunt.profile.record(candidate.spelling).found
 
 
 def _priority(offer: Offer) -> float:
@@ -50,6 +56,13 @@ class _Used:
     def __contains__(self, mention: Mention) -> bool:
         others = self._spans.get(mention.doc, ())
         return any(other.start < mention.end and mention.start < other.end for other in others)
+
+    def move(self, mention: Mention, moved: Mention) -> bool:
+        """Whether there was room: two labels cannot overlap, so such a row could never be saved."""
+        self._spans[mention.doc].remove(mention)
+        free = moved not in self
+        self.update([moved if free else mention])
+        return free
 
 
 def _with_copies(offer: Offer, used: _Used) -> list[Candidate]:
@@ -81,7 +94,8 @@ def _in_order(
         if first.mention in used:
             continue
         record = hunt.profile.record(first.spelling)[:2]
-        if not trials.admit((hunt.person.id, first.spelling), first.chance, *record) and not first.proposed:
+        admitted = trials.admit((hunt.person.id, first.spelling), first.chance, *record)
+        if not admitted and (not first.proposed or _is_hearsay(hunt, first)):
             waiting.append(offer)
             continue
         copies = _with_copies(offer, used)
@@ -141,10 +155,26 @@ def _answer(chances: dict[str, float]) -> str | None:
     return best if chances[best] >= (1 - UNLIKELY if best == NOBODY else LIKELY) else None
 
 
+def _heeded(
+    offers: dict[Hunt, Candidate], own: dict[str, float], revised: Revised | None
+) -> tuple[dict[str, float], str | None]:
+    """The chances, and the proposal. Hearsay needs an answer, and once refused it no longer counts."""
+    chances = revised.chances if revised else own
+    answer = _answer(chances)
+    for hunt, candidate in offers.items():
+        if hunt.person.id == answer != _answer(own) and _is_hearsay(hunt, candidate):
+            return (own, _answer(own)) if hunt.profile.record(candidate.spelling).refused else (chances, None)
+    return chances, answer
+
+
 def _shown(
-    hunt: Hunt, copies: list[Candidate], own: dict[str, float], revised: Revised | None, habits: SpanHabits
+    hunt: Hunt,
+    copies: list[Candidate],
+    offers: dict[Hunt, Candidate],
+    own: dict[str, float],
+    revised: Revised | None,
 ) -> SheetRow:
-    first, chances = copies[0], own
+    first = copies[0]
     row = sheet_row([each.occurrence for each in copies], hunt.channel(first))
     row.mentions = [
         msgspec.structs.replace(target, was=each.singleton)
@@ -153,12 +183,7 @@ def _shown(
     row.why = why(first.spot, first.spelling, first.document.id, first.context, hunt.profile)
     if first.singleton:
         row.why += "; labelled as someone who was discarded for having one mention"
-    if revised:
-        chances = revised.chances
-    span = (revised and revised.span) or habits.proposed(first.occurrence)[1:3]
-    if span != first.spot[:2] and not first.singleton:
-        _move(row, copies, *span)
-    answer = _answer(chances)
+    chances, answer = _heeded(offers, own, revised)
     if answer is None:
         best = max(chances, key=chances.__getitem__)
         row.guess = NO_PERSON if best == NOBODY else Proposal(entity=best)
@@ -172,13 +197,18 @@ def _shown(
     return row
 
 
-def _move(row: SheetRow, copies: list[Candidate], start: int, end: int) -> None:
-    """Gives the row another span, in the copies too where that gives the same text."""
-    wanted, first = row.text[start:end], copies[0].spot.start
+def _mend_span(
+    row: SheetRow, copies: list[Candidate], revised: Revised | None, habits: SpanHabits, used: _Used
+) -> None:
+    """Gives the row a likelier span, in the copies too where that gives the same text."""
+    first = copies[0].occurrence
+    start, end = (revised and revised.span_in(first.document)) or habits.proposed(first)[1:3]
+    if copies[0].singleton or (start, end) == first[1:3]:
+        return
     for target, copy in zip(row.mentions, copies, strict=True):
-        shift = copy.spot.start - first
-        if wanted and start + shift >= 0 and copy.document.text[start + shift : end + shift] == wanted:
-            target.start, target.end = start + shift, end + shift
+        moved = carried(first, start, end, copy.occurrence)
+        if used.move(copy.mention, moved.mention):
+            target.start, target.end = moved.start, moved.end
 
 
 def shown_rows(
@@ -209,7 +239,11 @@ def shown_rows(
         for hunt, candidate in each.items():
             (features,) = feature_table([candidate], hunt.profile, hunt.index)
             state.learner.asked(hunt.person.id, candidate.occurrence, features)
-    return [
-        _shown(hunt, copies, own[copies[0].mention], revised.get(copies[0].mention), state.learner.spans)
-        for hunt, copies in chosen
-    ]
+    used = _Used(each.mention for _, copies in chosen for each in copies)
+    settled = settled_in(state.connection, {each.document.id for _, copies in chosen for each in copies})
+    used.update(Mention(doc, each.start, each.end) for doc, labels in settled.items() for each in labels)
+    shown = []
+    for (hunt, copies), first, offered in zip(chosen, firsts, offers, strict=True):
+        shown.append(_shown(hunt, copies, offered, own[first.mention], revised.get(first.mention)))
+        _mend_span(shown[-1], copies, revised.get(first.mention), state.learner.spans, used)
+    return shown

@@ -84,8 +84,8 @@ class Proposer:
         refused = self._state.answered.refused.get(one.row, ())
         one.rate({answer: chance for answer, chance in revised.chances.items() if answer not in refused})
         one.grounded.update(revised.proposed_by)
-        if revised.span:
-            one.span = one.span.moved(*revised.span)
+        if span := revised.span_in(one.span.document):
+            one.span = one.span.moved(*span)
         one.new_key = revised.same_as or one.new_key
 
     def rows(self, guesses: Iterable[Guess]) -> list[SheetRow]:
