@@ -111,7 +111,7 @@ def _add_precision(outcome: ReviewOutcome, items: Sequence[Item]) -> None:
         parts[stratum.title].append(tally)
     for stratum, tally in filled:
         if stratum.source:
-            parts[f"Proposed by {stratum.source}"].append(tally)
+            parts[f"Of all labels, proposed by {stratum.source}"].append(tally)
     if overall := label_audit.precision(tallies):
         outcome.estimates["precision"] = overall
     outcome.tables.append(

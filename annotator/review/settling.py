@@ -202,10 +202,11 @@ def _side(
         if item.first_actor == UNKNOWN_ACTOR
         else f"First answer, by {item.first_actor}"
     )
+    unsure = ", who saw no person or could not tell" if item.second == SKIPPED else ""
     given_by = {
         gold: "The gold now, since a later correction",
         item.first: first if item.first_actor else "Not labelled so",
-        item.second: f"Second answer, by {item.second_actor}",
+        item.second: f"Second answer, by {item.second_actor}{unsure}",
     }.get(
         answer,
         "Neither" if answer in (SKIPPED, UNCLEAR, item.person) else "Already in the project, with that name",

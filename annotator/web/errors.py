@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Flask, current_app, make_response, render_template, request
 from werkzeug import Response
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from annotator.errors import Refusal
 from annotator.store.faults import Damaged, StorageError
@@ -28,6 +28,8 @@ def _describe(error: Exception) -> tuple[int, str, str, dict[str, Any]]:
         return 400, "bad_request", error.worded(field_label), {}
     if isinstance(error, MethodNotAllowed) and request.method == "GET" and not _is_api():
         return 405, "method_not_allowed", "This address takes a form, and has no page to show.", {}
+    if isinstance(error, NotFound) and not _is_api():
+        return 404, "not_found", "There is no page at this address.", {}
     if isinstance(error, HTTPException):
         return error.code or 500, error.name.lower().replace(" ", "_"), error.description or "", {}
     if isinstance(error, Damaged):  # the cure is a command, so it goes to whoever has the terminal

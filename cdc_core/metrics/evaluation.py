@@ -16,7 +16,7 @@ from cdc_core.metrics.scores import HEADLINE_METRICS, score_totals
 from cdc_core.metrics.settings import Settings
 from cdc_core.metrics.uncertainty import FEW_NAMES, Interval, Tallies
 
-FEW_ENTITIES = 30  # below this, the simulation finds intervals too narrow
+FEW_ENTITIES = 30  # below this, the simulation finds that intervals miss too often
 
 
 class Result(msgspec.Struct):
@@ -129,5 +129,5 @@ def interval_note(gold: GoldSummary) -> str:
     if 0 < gold.first_names < FEW_NAMES:
         note += f" With fewer than {FEW_NAMES} names, a verdict holds for these names only."
     if gold.entities < FEW_ENTITIES:
-        note += f" With fewer than {FEW_ENTITIES} people, intervals are too narrow to rely on."
+        note += f" With fewer than {FEW_ENTITIES} people, no interval can be relied on."
     return note

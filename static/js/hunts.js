@@ -12,6 +12,7 @@ const MOST_LISTED = 100;
 const PROGRESS_MS = 1000;
 
 let overview = null;
+let duplicates = [];
 
 const screen = new SheetScreen({
   request: () => ["hunts/sheet", { people }],
@@ -44,13 +45,14 @@ async function followSearch() {
     await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
     showLikelyLeft((await refresh(() => true)).likely_left);
   }
-  await pointOutDuplicates(overview);
+  duplicates = (await get("duplicates")).pairs;
+  pointOutDuplicates(overview);
 }
 
 /** Two halves of one person would compete for every row. */
-async function pointOutDuplicates({ hunts }) {
+function pointOutDuplicates({ hunts }) {
   const open = new Set(hunts.map((hunt) => hunt.id));
-  const pairs = (await get("duplicates")).pairs.filter(({ a, b }) => open.has(a.id) && open.has(b.id));
+  const pairs = duplicates.filter(({ a, b }) => open.has(a.id) && open.has(b.id));
   byId("duplicates").hidden = !pairs.length;
   byId("duplicates").textContent = `${count(pairs.length, "pair")} may be one person`;
 }
@@ -96,6 +98,8 @@ function draw() {
   const everyone = count(hunts.length + unsearched, "person", "people");
   byId("open-hunts").textContent = unsearched ? `searched for ${number(hunts.length)} of ${everyone}` : everyone;
   byId("show-people").textContent = worth ? `${number(worth)} worth researching (p)` : "People (p)";
+  pointOutDuplicates(overview);
+  if (!hunts.length && !unsearched) showLikelyLeft(null);
   if (!byId("ending-people")) return;
   if (hunts.length) fill(byId("ending-people"), table(hunts));
   else showEnding("nobody");
@@ -132,7 +136,8 @@ async function finish() {
   if (await screen.steps.send(summary, { kind: "finish", entities: chosen.map((hunt) => hunt.id), posts })) {
     toast(`Finished ${count(chosen.length, "hunt")}`);
   }
-  await refresh();
+  const left = await refresh();
+  if (left.hunts.length) showLikelyLeft(left.likely_left);
 }
 
 onAction({ finish, people: showPeople, reload: () => screen.load() });

@@ -40,7 +40,8 @@ function line(pair) {
 }
 
 function draw() {
-  fill(byId("duplicate-count"), number(pairs.length));
+  const shown = pairs.length > MOST_SHOWN ? `the likeliest ${MOST_SHOWN} of ` : "";
+  fill(byId("duplicate-count"), shown + number(pairs.length));
   fill(byId("duplicate-list"), pairs.slice(0, MOST_SHOWN).map(line));
   byId("duplicates").hidden = !pairs.length;
 }

@@ -59,6 +59,15 @@ def test_a_name_by_hand_is_recorded_as_such_once(api):
     api.post("names/Karen/close", 404)
 
 
+def test_the_form_starts_a_name_with_its_capital_and_refuses_one_in_no_post(client, api):
+    assert "No post holds the name" in client.post("/names", data={"name": "Rogre"}).text
+    assert client.post("/names", data={"name": " jean-luc "}).location == "/names/Jean-Luc/label"
+    client.post("/names", data={"name": "Karen"})
+    listing = client.get("/names").text
+    assert ('aria-label="Start Karen"' in listing, 'aria-label="Start Roger"' in listing) == (False, True)
+    assert [each["name"] for each in api.get("names")["names"]] == ["Jean-Luc", "Karen"]
+
+
 def test_a_users_own_gazetteer_replaces_the_built_in_one(client, project):
     def upload(content):
         return client.post("/names/gazetteer", data={"file": (io.BytesIO(content), "mine.csv")})

@@ -82,6 +82,7 @@ def test_one_sheet_hunts_for_everyone_and_one_key_finishes_them(page, api, valda
     press(page, "f")
     page.get_by_role("button", name="Finish all 2").click()
     expect(page.locator("#no-rows")).to_contain_text("No hunt is open")
+    expect(page.locator("#likely-left")).to_be_empty()
     assert [api.get(f"entities/{each}")["complete"] for each in (valdane, other)] == [True, True]
     assert "3:Valdane" in api.gold()["Roger Valdane"]
 

@@ -39,7 +39,7 @@ def test_a_run_is_known_by_its_title_and_taken_once(page, client, project, api):
     add_response(project, LOCAL, run.source, Clustering.from_rows([("1", 3, 8, "a")]))
 
     page.goto("/proposals")
-    expect(page.get_by_role("form", name="Use a run")).to_contain_text("Every run is in use.")
+    expect(page.get_by_role("form", name="Use a run")).to_contain_text("Every finished run is in use.")
     again = client.post("/proposals/run", data={"run": run.id})
     assert (again.status_code, "already gives proposals" in again.text, run.id in again.text) == (
         409,

@@ -32,6 +32,14 @@ def test_a_dismissed_pair_and_two_generations_are_no_duplicates(worker):
     assert worker.get("duplicates")["pairs"] == []
 
 
+def test_one_full_name_ranks_above_posts_that_are_merely_alike(worker):
+    worker.add_filler()
+    people = [("Ann", "cartoon jetpack")] * 2 + [("Roger Valdane", "volley"), ("Roger Valdane", "glacier")]
+    for name, words in people:
+        worker.person(name, rows(worker, name, words))
+    assert [pair["a"]["name"] for pair in worker.get("duplicates")["pairs"]] == ["Roger Valdane", "Ann"]
+
+
 def test_an_empty_project_has_no_duplicates(worker):
     assert worker.get("duplicates") == {"pairs": []}
 

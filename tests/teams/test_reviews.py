@@ -280,4 +280,4 @@ def test_a_label_audit_reports_each_source(project):
     answer_all(project, review)
     blindness.finish(project, review.id)
     rows = {row[0]: row[1:4] for row in verification_tables(project)[0].rows}
-    assert (rows["All labels"], rows["Proposed by my model"]) == ([9, 9, 1], [1, 1, 1])
+    assert (rows["All labels"], rows["Of all labels, proposed by my model"]) == ([9, 9, 1], [1, 1, 1])

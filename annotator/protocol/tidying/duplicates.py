@@ -21,7 +21,7 @@ from cdc_core.names.parsing import Name, parse_name
 from cdc_core.suggest.context import Contexts, context_words
 from cdc_core.suggest.occurrence import Occurrence
 
-MOST_PAIRS = 100
+MOST_PAIRS = 1_000  # pages pick from them those of one name, or of the open hunts
 _COMPARED = 400  # pairs whose posts are read
 _LARGEST = 200  # people who are compared by context alone
 _EXAMPLES = 20
@@ -184,5 +184,5 @@ def likely_duplicates(project: Project) -> list[DuplicatePair]:
         if likeness >= _ALIKE:
             reason += f"; they share {', '.join(contexts.shared_words(place[a], [place[b]]))}"
         if strength > 0 or likeness >= (_ALIKE if strength == 0 else _VERY_ALIKE):
-            found.append((max(strength, 0) + 3 * likeness, DuplicatePair(a.shown(), b.shown(), reason)))
+            found.append((max(strength, 0) + likeness, DuplicatePair(a.shown(), b.shown(), reason)))
     return [pair for _, pair in sorted(found, key=lambda item: -item[0])[:MOST_PAIRS]]

@@ -10,7 +10,8 @@ from annotator.actors import Role
 from annotator.decisions.requests import Name
 from annotator.errors import Refusal
 from annotator.protocol import drawing
-from annotator.protocol.names import name_record, start_name
+from annotator.protocol.labelling.occurrences import posts_with
+from annotator.protocol.names import name_record, start_name, started_names
 from annotator.protocol.progress import progress_of_names
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import Page, current_project, parse_fields
@@ -48,12 +49,14 @@ def listing() -> str:
     bands = drawing.default_bands(census.documents)
     typed = plain(query.q)
     found = [item for item in census.counts.items() if not typed or plain(item[0]).startswith(typed)]
+    keys = {plain(record.name) for record in started_names(project)}
     return render_template(
         "annotate/names.html",
         census=census,
         bands=bands,
         pools=[len(drawing.drawable_names(project, band)) for band in bands],
         started=progress_of_names(project),
+        is_started=lambda name: plain(name) in keys,
         seed=secrets.randbelow(100_000),
         query=query,
         shown=found[(query.page - 1) * PAGE_SIZE :][:PAGE_SIZE],
@@ -86,8 +89,11 @@ def draw() -> Response:
 @blueprint.post("/names")
 @allow(Role.ANNOTATOR)
 def start() -> Response:
-    form = parse_fields(StartForm)
-    record = start_name(current_project(), current_actor(), form.name, form.suggestions)
+    project, form = current_project(), parse_fields(StartForm)
+    name = form.name.strip()
+    if not len(posts_with(project, plain(name))):
+        raise Refusal(f"No post holds the name {name!r}. Check its spelling.")
+    record = start_name(project, current_actor(), name.title() if name.islower() else name, form.suggestions)
     return redirect(url_for(".label", name=record.name), 303)
 
 

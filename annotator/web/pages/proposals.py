@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from annotator.actors import Role
 from annotator.decisions.requests import MAX_SOURCE_NAME
-from annotator.evaluation.runs import list_runs
+from annotator.evaluation.runs import list_runs, response_file
 from annotator.jobs.queue import list_jobs
 from annotator.proposals.acceptance import source_summaries
 from annotator.proposals.sources import active_names, withdraw_source
@@ -26,7 +26,7 @@ def listing() -> str:
     return render_template(
         "proposals/list.html",
         sources=source_summaries(project),
-        runs={run.source: run for run in list_runs(project)},
+        runs={run.source: run for run in list_runs(project) if response_file(project, run).exists()},
         active=active_names(project),
         jobs=[job for job in jobs if job.state != "done" or job is jobs[0]],
         forms=INPUT_FORMS,

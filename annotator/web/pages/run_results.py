@@ -13,6 +13,7 @@ from annotator.evaluation.comparing import Compared, ScoredRun, baselines, compa
 from annotator.evaluation.responses import resolved_of
 from annotator.evaluation.runs import get_run, latest_jobs, list_runs, may_delete, response_file
 from annotator.evaluation.scores import analysis_of, is_current
+from annotator.proposals.sources import active_names
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, parse_fields
 from cdc_core.metrics import tables
@@ -90,6 +91,7 @@ def run_page(run_id: str) -> str:
         score=score,
         resolved=resolved_of(project, run),
         has_response=response_file(project, run).exists(),
+        gives_proposals=run.source in active_names(project),
         current=score.current if score else is_current(project, run, None),
         page=paging.page,
         page_size=PAGE_SIZE,
