@@ -45,7 +45,7 @@ def kinds(api):
 def test_a_sheet_is_one_decision_once_its_doubtful_rows_are_answered(page, api, project, label):
     texts = *TENNIS, "[Roger] that, over", "lunch with [Roger]", "who is [Roger]"
     label(*texts, proposals=[NEW, NEW, NONE], proposed_by=["namesake", "mine"])
-    expect(page.locator("#rows .badge")).to_have_text(["a run"] * 3)
+    expect(page.locator("#rows .badge")).to_have_text(["mine"] * 3)
     press(page, "Enter")
     expect(page.locator("#toast")).to_have_text("2 rows need your answer first.")
     press(page, "n", "s", "k", "r")
