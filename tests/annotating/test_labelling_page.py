@@ -62,7 +62,7 @@ def test_a_sheet_is_one_decision_once_its_doubtful_rows_are_answered(page, api, 
         post.mention.doc: (post.unclear, post.proposed_by)
         for post in labelled_posts(project, None, None, 0, 9)[0]
     }
-    assert skips == {"3": (False, ["namesake", "mine"]), "5": (True, [])}
+    assert skips == {"3": (False, ["mine", "namesake"]), "5": (True, [])}
 
     press(page, "u", "u", "u")  # the sheet, the name, and the last answer
     answers(page).to_have_text(["Roger Valdane"] * 2 + ["No person", "Roger", OPEN])
