@@ -24,6 +24,11 @@ def option_name(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 
 
+def setting_label(setting: str) -> str:
+    """As a page has it."""
+    return setting.replace("_", " ").capitalize()
+
+
 def field_label(setting: str) -> str:
-    """As a form has it."""
-    return f"“{setting.replace('_', ' ').capitalize()}”"
+    """As a message about a form has it."""
+    return f"“{setting_label(setting)}”"

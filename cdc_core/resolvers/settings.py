@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cdc_core.errors import SettingError, option_name
+from cdc_core.errors import SettingError, option_name, setting_label
 
 
 class ResolverNotice(UserWarning):
@@ -31,7 +31,7 @@ class Setting:
 
     @property
     def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return setting_label(self.name)
 
     def parse(self, value: object) -> Any:
         """The value of the right type, from itself or from text. None and empty text mean the default."""

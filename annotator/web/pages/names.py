@@ -11,7 +11,7 @@ from annotator.decisions.requests import Name
 from annotator.errors import Refusal
 from annotator.protocol import drawing
 from annotator.protocol.labelling.occurrences import posts_with
-from annotator.protocol.names import name_record, start_name, started_names
+from annotator.protocol.names import name_record, start_name
 from annotator.protocol.progress import progress_of_names
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import Page, current_project, parse_fields
@@ -49,13 +49,14 @@ def listing() -> str:
     bands = drawing.default_bands(census.documents)
     typed = plain(query.q)
     found = [item for item in census.counts.items() if not typed or plain(item[0]).startswith(typed)]
-    keys = {plain(record.name) for record in started_names(project)}
+    started = progress_of_names(project)
+    keys = {plain(each.name) for each in started}
     return render_template(
         "annotate/names.html",
         census=census,
         bands=bands,
         pools=[len(drawing.drawable_names(project, band)) for band in bands],
-        started=progress_of_names(project),
+        started=started,
         is_started=lambda name: plain(name) in keys,
         seed=secrets.randbelow(100_000),
         query=query,

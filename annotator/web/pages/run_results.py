@@ -16,6 +16,7 @@ from annotator.evaluation.scores import analysis_of, is_current
 from annotator.proposals.sources import active_names
 from annotator.web.access import allow, current_actor
 from annotator.web.requests import current_project, parse_fields
+from cdc_core.errors import setting_label
 from cdc_core.metrics import tables
 from cdc_core.metrics.analysis import KINDS
 from cdc_core.metrics.evaluation import interval_note
@@ -91,6 +92,7 @@ def run_page(run_id: str) -> str:
         score=score,
         resolved=resolved_of(project, run),
         has_response=response_file(project, run).exists(),
+        setting_label=setting_label,
         gives_proposals=run.source in active_names(project),
         current=score.current if score else is_current(project, run, None),
         page=paging.page,
