@@ -11,7 +11,7 @@ const { name } = byId("labelling").dataset;
 const path = `names/${encodeURIComponent(name)}`;
 const peoplePage = `/people?${new URLSearchParams({ name })}`;
 
-let figures = { remaining: 0, total: 0 };
+let figures = null; // they come with the first sheet
 
 const screen = new SheetScreen({
   name,
@@ -40,7 +40,7 @@ function drawFigures(sheet) {
 }
 
 async function labelUnread() {
-  const { group } = figures;
+  const group = figures?.group;
   if (!group) return toast("This is offered once a varied sample of a very large group has been read.");
   const { mentions } = await get(`${path}/groups/${encodeURIComponent(group.token)}`);
   const message = `${count(mentions.length, "mention")} will be labelled without being read. Audits and the report count them as unread.`;
@@ -51,8 +51,9 @@ async function labelUnread() {
 }
 
 async function closeName() {
-  const message = `${count(figures.remaining, "mention is", "mentions are")} still undecided. People with one mention so far will be discarded.`;
-  if (figures.remaining && !(await confirmed(`Close ${name} early?`, message, "Close the name"))) return;
+  const open = figures ? `${count(figures.remaining, "mention is", "mentions are")} still` : "Mentions may still be";
+  const message = `${open} undecided. People with one mention so far will be discarded.`;
+  if (figures?.remaining !== 0 && !(await confirmed(`Close ${name} early?`, message, "Close the name"))) return;
   if (await send({ kind: "close", name }).saved) location.assign(peoplePage);
 }
 

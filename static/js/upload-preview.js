@@ -26,8 +26,3 @@ async function refresh(changed) {
 form.addEventListener("change", (event) => {
   if (byId("reading").contains(event.target)) refresh(event.target.name);
 });
-
-// A choice can be made before this script has arrived.
-const isChanged = (menu) => menu.selectedIndex > 0 && !menu.selectedOptions[0].defaultSelected;
-const early = [...byId("reading").querySelectorAll("select")].find(isChanged);
-if (early) refresh(early.name);

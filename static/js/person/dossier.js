@@ -19,8 +19,8 @@ const typed = (input) =>
         .filter(Boolean)
     : input.value;
 
-/** A field that is being typed in is left alone, unless it is among `refused`. */
-function draw(refused = {}) {
+/** A field that is being typed in is left alone, unless it is among `forced`. */
+function draw(forced = {}) {
   byId("person-name").textContent = person.name;
   if (byId("wikidata-item")) {
     byId("wikidata-item").hidden = !person.wikidata;
@@ -29,7 +29,7 @@ function draw(refused = {}) {
     if (person.wikipedia) byId("wikipedia-link").href = person.wikipedia;
   }
   for (const input of inputs) {
-    if (input !== document.activeElement || input.dataset.field in refused)
+    if (input !== document.activeElement || input.dataset.field in forced)
       input.value = [person[input.dataset.field]].flat().join("\n");
   }
 }
@@ -110,11 +110,12 @@ async function lookUp() {
 }
 
 for (const input of inputs) {
+  input.readOnly = false; // it was blank until now, so typing would have replaced what is stored
   input.addEventListener("change", () => save(input));
   input.addEventListener("keydown", ({ key }) => key === "Escape" && input.blur());
 }
 // A field that is still being typed in has had no change event when the tab closes.
 addEventListener("pagehide", () => inputs.forEach(save));
 
-onAction({ rename, merge: merge, lookUp, unlink: () => edit({ wikidata: "" }) });
-draw();
+onAction({ rename, merge, lookUp, unlink: () => edit({ wikidata: "" }) });
+draw(person);
